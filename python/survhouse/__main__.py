@@ -1,0 +1,3 @@
+from survhouse.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,29 @@
+"""Arguments that several commands share."""
+
+import argparse
+
+
+def add_set_option(parser: argparse.ArgumentParser, example: str) -> None:
+    """`--set KEY=VALUE`, repeatable; `dict(args.set)` gives the settings."""
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        type=_assignment,
+        metavar="KEY=VALUE",
+        help=f"change a setting, such as {example}; repeatable",
+    )
+
+
+def _assignment(text: str) -> tuple[str, object]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not KEY=VALUE")
+    if not value.lstrip().startswith(("[", "{")):
+        return key.strip(), value  # whoever owns the setting knows its type
+    import yaml
+
+    try:
+        return key.strip(), yaml.load(value, yaml.BaseLoader)
+    except yaml.YAMLError:
+        raise argparse.ArgumentTypeError(f"{key}: write a list as [a, b] and a map as {{a: b}}") from None

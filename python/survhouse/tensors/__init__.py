@@ -1,0 +1,1 @@
+"""Warehouse tables to arrays: fit on training rows, scale, mask, write, load."""
