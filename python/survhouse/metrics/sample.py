@@ -1,0 +1,209 @@
+"""The rows being scored, how often each resample holds them, and their censoring weights."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from survhouse.errors import SurvhouseError
+from survhouse.metrics._arrays import remaining, running, share, sum_by
+
+Labels = tuple[ArrayLike, ArrayLike]  # (durations, events)
+
+
+class UndefinedMetric(SurvhouseError):
+    """These rows give the metric no value. The message says why."""
+
+
+@dataclass(frozen=True)
+class Censoring:
+    """A fitted chance of being followed until just before t: G(t-|x) = exp(-hazard(t-) * relative(x))."""
+
+    times: np.ndarray  # (M,) when rows were censored
+    hazard: np.ndarray  # (M + 1,) cumulative: 0, then its value after each time
+    relative: np.ndarray | float = 1.0  # (N, 1) for the scored rows
+
+    def weights(self, times: np.ndarray) -> np.ndarray:
+        """1 / G(t-), at times (J,) that all rows share or (N, 1) of their own."""
+        return np.exp(self.hazard[np.searchsorted(self.times, times)] * self.relative)
+
+
+class Sample:
+    """Outcomes, with `counts` (N, B): how many times each of B resamples holds each row.
+
+    Censoring weights come from `censoring`, or else from the Kaplan-Meier curve of each resample.
+    """
+
+    def __init__(
+        self,
+        durations: ArrayLike,
+        events: ArrayLike,
+        counts: np.ndarray | None = None,
+        censoring: Censoring | None = None,
+    ) -> None:
+        self.durations, codes = np.asarray(durations, dtype=float), np.asarray(events, dtype=float)
+        if self.durations.ndim != 1 or codes.shape != self.durations.shape or not codes.size:
+            raise SurvhouseError("durations and events must be two lists of the same length, not empty.")
+        if not (np.isfinite(self.durations).all() and self.durations.min() >= 0):
+            raise SurvhouseError("durations must be finite and not negative.")
+        if not (np.isfinite(codes) & (codes >= 0) & (codes == codes.round())).all():
+            raise SurvhouseError("events must be 0 for a censored row, or a cause 1, 2, ...")
+        self.events = codes.astype(np.intp)
+        counts = np.ones((len(codes), 1)) if counts is None else np.asarray(counts)
+        self.counts = counts if counts.dtype.kind == "f" else counts.astype(float)
+        if self.counts.ndim != 2 or len(self.counts) != len(codes):
+            raise SurvhouseError(f"counts must have shape ({len(codes)}, resamples).")
+        self.censoring = censoring
+
+    def __len__(self) -> int:
+        return len(self.durations)
+
+    @cached_property
+    def size(self) -> np.ndarray:
+        """(B,) rows in each resample."""
+        return np.ones(len(self), self.counts.dtype) @ self.counts
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """The mean of values (N, ...) in each resample, (..., B)."""
+        return values.T.astype(self.counts.dtype, copy=False) @ self.counts / self.size
+
+    def life_table(self, edges: np.ndarray, rows: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Rows at risk (E, B) and rows leaving by event code (codes, E, B), in steps that end at `edges`.
+
+        Curves from it are exact if every censoring time before the last edge is an edge.
+        """
+        chosen = slice(None) if rows is None else rows
+        codes, steps = self.events.max() + 1, len(edges) + 1
+        cell = np.full(len(self), -1)
+        cell[chosen] = self.events[chosen] * steps + np.searchsorted(edges, self.durations[chosen])
+        leaving = sum_by(cell, codes * steps, self.counts).reshape(codes, steps, -1)
+        return remaining(leaving.sum(axis=0))[:-2], leaving[:, :-1]
+
+    @cached_property
+    def censoring_curve(self) -> tuple[np.ndarray, np.ndarray]:
+        """The M censoring times, and Kaplan-Meier's G (M + 1, B) before each and after the last."""
+        times = np.unique(self.durations[self.events == 0])
+        at_risk, leaving = self.life_table(times)
+        exposed = at_risk - leaving[1:].sum(axis=0)  # at a tied time, events come first
+        return times, running(np.multiply, 1 - share(leaving[0], exposed))
+
+    @cached_property
+    def marginal_event_weights(self) -> np.ndarray:
+        """(N, B) count / G(T-), by Kaplan-Meier."""
+        times, curve = self.censoring_curve
+        if len(times) == 0 or times[0] == self.durations.max():
+            return self.counts
+        return share(self.counts, curve.take(np.searchsorted(times, self.durations), axis=0))
+
+    @cached_property
+    def event_weights(self) -> np.ndarray:
+        """(N, B) count / G(T-): the weight of a row once its event has happened."""
+        if self.censoring is None:
+            return self.marginal_event_weights
+        weights = self.censoring.weights(self.durations[:, None]).astype(self.counts.dtype)
+        return self.counts * np.nan_to_num(
+            weights, posinf=0
+        )  # `require_follow_up` refuses one that is needed
+
+    def waiting_weights(self, times: np.ndarray) -> np.ndarray:
+        """(J, B) Kaplan-Meier's 1 / G(t-): the weight of a row that is still event-free. NaN if G is 0."""
+        censored_at, curve = self.censoring_curve
+        followed = curve[np.searchsorted(censored_at, times)]
+        return 1 / np.where(followed > 0, followed, np.nan)
+
+    def states(self, times: np.ndarray, rows: slice = slice(None)) -> tuple[np.ndarray, np.ndarray]:
+        """Whether each row has had an event by each time, and whether it is known not to have: (N, J) each."""
+        durations = self.durations[rows, None]
+        ended = np.where(self.events[rows, None] > 0, durations, np.inf) <= times
+        return ended, (durations >= times) & ~ended
+
+    def weights_at(self, time: float) -> np.ndarray:
+        """(N, B) count times censoring weight at one time; 0 for rows censored before it."""
+        times = np.array([time])
+        self.require_follow_up(time)
+        ended, waiting = self.states(times)
+        if self.censoring is None and (ended | waiting).all():
+            return self.counts
+        later = self.waiting_weights(times) if self.censoring is None else self.censoring.weights(times)
+        weights = self.counts * later.astype(self.counts.dtype)
+        weights[~waiting[:, 0]] = 0
+        np.copyto(weights, self.event_weights, where=ended)
+        return weights
+
+    def require_follow_up(self, time: float) -> None:
+        """Refuse a time at which G is 0."""
+        last = self.durations.max()
+        if time > last and (self.events[self.durations == last] == 0).any():
+            raise UndefinedMetric(f"time {time:g} is past follow-up: no row is followed that long")
+        if self.censoring is not None:
+            needed = np.where(
+                self.events > 0, np.minimum(self.durations, time), time * (self.durations >= time)
+            )
+            if not np.isfinite(self.censoring.weights(needed[:, None])).all():
+                raise UndefinedMetric(f"the censoring model gives a row no chance of follow-up to {time:g}")
+
+    def require_cases(self, cause: int, time: float = np.inf) -> np.ndarray:
+        """(N,) whether each row had the cause by the time. Undefined if none did."""
+        if cause < 1:
+            raise SurvhouseError(f"cause must be 1, 2, ...; got {cause}.")
+        cases = (self.events == cause) & (self.durations <= time)
+        if not cases.any():
+            raise UndefinedMetric(
+                f"no event of cause {cause}" + (f" by time {time:g}" if time < np.inf else "")
+            )
+        return cases
+
+    def per_row(self, values: ArrayLike, *shape: int) -> np.ndarray:
+        """Check that there is one finite prediction, or array of this shape, for each row."""
+        values = np.asarray(values, dtype=float)
+        if values.shape != (len(self), *shape):
+            raise SurvhouseError(f"predictions have shape {values.shape}; expected {(len(self), *shape)}.")
+        if not np.isfinite(values.sum()):
+            raise SurvhouseError("predictions hold NaN or infinite values.")
+        return values
+
+    def probabilities(self, values: ArrayLike, *shape: int) -> np.ndarray:
+        """As `per_row`, for predictions that must be within [0, 1], up to rounding."""
+        values = self.per_row(values, *shape)
+        if values.min() < -1e-5 or values.max() > 1 + 1e-5:
+            raise SurvhouseError("predictions must be probabilities, but some are outside [0, 1].")
+        return values
+
+
+def rising(times: ArrayLike) -> np.ndarray:
+    times = np.asarray(times, dtype=float)
+    if times.ndim != 1 or not times.size or not np.isfinite(times).all() or (np.diff(times) <= 0).any():
+        raise SurvhouseError("times must be a list of finite numbers in rising order.")
+    return times
+
+
+def metric(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Let a function of a `Sample` take `(durations, events)` and an optional `censoring` in its place.
+
+    Given a `Sample`, results have a last axis for its resamples, and are NaN in one that leaves them
+    undefined. Given plain arrays, they have no such axis.
+    """
+
+    @wraps(function)
+    def either(
+        outcomes: Sample | Labels, *args: Any, censoring: Censoring | None = None, **kwargs: Any
+    ) -> Any:
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            if isinstance(outcomes, Sample):
+                if censoring is not None:
+                    raise SurvhouseError("Give `censoring` to the Sample, not to the metric.")
+                return function(outcomes, *args, **kwargs)
+            if not isinstance(outcomes, tuple) or len(outcomes) != 2:
+                raise SurvhouseError("The first argument must be the pair (durations, events).")
+            return _only_resample(function(Sample(*outcomes, censoring=censoring), *args, **kwargs))
+
+    return either
+
+
+def _only_resample(result: Any) -> Any:
+    if isinstance(result, tuple):
+        return type(result)(*map(_only_resample, result))
+    return float(result[0]) if result.ndim == 1 else result[..., 0]
