@@ -1,0 +1,72 @@
+"""The small files that programs written for SurvBench expect. survhouse never reads its pickles back."""
+
+import pickle
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from survhouse.tensors.preprocessing import Preprocessing
+
+_PROTOCOL = 3  # the newest without frames, which `_scaler` relies on
+
+
+def pickles(
+    fitted: Preprocessing, labels: dict[str, dict[str, Any]], observed: np.ndarray
+) -> dict[str, bytes]:
+    """Each pickle's key and bytes. `observed` counts each column's observed training cells."""
+    contents = {
+        **{f"y_{split}": (labels[split]["durations"], labels[split]["events"]) for split in ("train", "val")},
+        "feature_names": _feature_names(fitted),
+        "modality_info": _modality_info(fitted),
+    }
+    files = {key: pickle.dumps(content, _PROTOCOL) for key, content in contents.items()}
+    return {**files, "scaler": _scaler(fitted, observed)}
+
+
+def _feature_names(fitted: Preprocessing) -> dict[str, Any]:
+    names = [column.name for column in fitted.columns]
+    n_dynamic = len(fitted.columns_of("dynamic"))
+    return {
+        "dynamic_names": names[:n_dynamic],
+        "static_names": names[n_dynamic:],
+        "all_names": names,
+        "dynamic_indices": list(range(n_dynamic)),
+        "static_indices": list(range(n_dynamic, len(names))),
+        "num_dynamic": n_dynamic,
+        "num_static": len(names) - n_dynamic,
+        "num_total": len(names),
+    }
+
+
+def _modality_info(fitted: Preprocessing) -> dict[str, Any]:
+    active = {
+        "timeseries": bool(fitted.columns_of("dynamic")),
+        "static": any(column.kind != "dynamic" for column in fitted.columns),
+        "icd": fitted.icd_codes is not None,
+        "radiology": fitted.embedding is not None,
+    }
+    n_events = len(fitted.task["causes"])
+    return {
+        "active_modalities": [name for name, is_on in active.items() if is_on],
+        "competing_risks": n_events > 1,
+        "n_events": n_events,
+    }
+
+
+def _scaler(fitted: Preprocessing, observed: np.ndarray) -> bytes:
+    """A pickled StandardScaler, put together without importing scikit-learn, which takes a second."""
+    scale = np.array([column.scale for column in fitted.columns])
+    state = {
+        "mean_": np.array([column.mean for column in fitted.columns]),
+        "scale_": scale,
+        "var_": scale**2,
+        "n_features_in_": len(scale),
+        "n_samples_seen_": observed.astype(np.int64),
+        "_sklearn_version": version("scikit-learn"),
+    }
+    body = pickle.dumps(state, _PROTOCOL)
+    construct = (
+        pickle.GLOBAL + b"sklearn.preprocessing\nStandardScaler\n" + pickle.EMPTY_TUPLE + pickle.REDUCE
+    )
+    return body[:2] + construct + body[2:-1] + pickle.BUILD + pickle.STOP
