@@ -28,6 +28,5 @@ def main(args: argparse.Namespace) -> None:
     from survhouse.synthetic import synth
 
     out = synth(args.dataset, args.out, args.stays, args.seed)
-    print(
-        f"Wrote {args.stays:,} synthetic {args.dataset} stays to {out}, and their true risks to {out / 'true_risks'}."
-    )
+    print(f"Wrote {args.stays:,} synthetic {args.dataset} stays to {out}.")
+    print(f"Their true risks are in {out / 'true_risks'}.")

@@ -18,7 +18,8 @@ import numpy as np
 from tqdm import tqdm
 
 from survhouse.errors import SurvhouseError
-from survhouse.outputs import staged_files
+from survhouse.outputs import finish_commit, staged_files
+from survhouse.predictions import Predictions
 from survhouse.synthetic import eicu, mcmed, mimiciv
 from survhouse.synthetic.files import Block, csv_file, encode
 from survhouse.synthetic.folder import refuse_foreign_files, write_record
@@ -49,15 +50,13 @@ def synth(dataset: str, out: str | Path, stays: int = 2000, seed: int = 0) -> Pa
         raise SurvhouseError(f"{out} is a file. Choose a new or empty folder for --out.")
     risk_files = {f"true_risks/{outcome}.npz": causes for outcome, causes in layout.OUTCOMES.items()}
     names = [*layout.HEADERS, *risk_files]
+    finish_commit(out)
     refuse_foreign_files(out, dataset, names)
 
     with staged_files(out) as stage:
         stay_ids, risks = _write_tables(layout, stage, stays, seed)
-        (stage / "true_risks").mkdir()
         for name, causes in risk_files.items():
-            np.savez(
-                stage / name, stay_ids=stay_ids, times=layout.POPULATION.hazards.times, cif=risks[:, :causes]
-            )
+            Predictions(stay_ids, layout.POPULATION.hazards.times, risks[:, :causes]).save(stage / name)
         write_record(stage, names, dataset=dataset, stays=int(stays), seed=int(seed))
     return out
 

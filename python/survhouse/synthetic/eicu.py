@@ -15,19 +15,19 @@ from survhouse.synthetic.text import either, join, pick, text, words
 STAYS_PER_CHUNK = 500
 OUTCOMES = {"death": 1, "death_or_discharge": 2}
 POPULATION = Population(
-    hazards=Hazards((Cause(1.9e-4, 1, 1, 1), Cause(0.0125, -0.35, -0.3, 48)), 24, 240, 6),
+    hazards=Hazards((Cause(1.75e-4, 1.45, 1.1, 1), Cause(0.0085, -0.35, -0.3, 48)), 24, 240, 6),
     emergency=False,
     years=(2014, 2015),
     mean_age=63,
-    admissions_per_person=1.22,
-    second_stay_share=0.33,
-    median_unit_hours=50,
+    admissions_per_person=1.21,
+    second_stay_share=0.26,
+    unit_share=0.38,
     monitored_share=0.96,
     history_share=0,
     report_share=0,
     panels={
-        "chemistry": (0.93, 22),
-        "count": (0.92, 24),
+        "chemistry": (0.93, 15),
+        "count": (0.92, 20),
         "differential": (0.55, 48),
         "minerals": (0.6, 48),
         "liver": (0.5, 72),
@@ -36,7 +36,7 @@ POPULATION = Population(
         "lactate": (0.3, 48),
         "troponin": (0.25, 96),
         "crp": (0.04, 200),
-        "other": (0.6, 96),
+        "other": (0.6, 30),
     },
 )
 HEADERS = {
@@ -89,12 +89,13 @@ def _patients(chunk: Chunk, ids: pa.Array) -> pa.Array:
     admitted = -rng.lognormal(5, 2, n).clip(max=15 * DAY).astype(int)
     admitted = np.where(chunk.chance(0.006, n), 30, admitted)[admission] - stays.elapsed
 
-    died_in_unit = stays.died & (stays.unit_exit == stays.event)
     late_exit = (stays.unit_exit == stays.event) & ~stays.died & chunk.chance(0.08, n)
     unit_exit = stays.unit_exit + late_exit * rng.integers(1, 180, n)
-    unit_exit[chunk.chance(0.005, n) & ~stays.died] = 0
-    dead = stays.died & ~chunk.chance(0.015, n)[admission]  # a few die in the unit yet leave hospital alive
-    dead |= stays.died & ~np.isin(stays.admission, stays.admission[died_in_unit])
+    unit_exit[chunk.chance(0.005, n)] = 0
+    died_in_unit = stays.died & (unit_exit == stays.event)
+    # A few who die in the unit are recorded as leaving hospital alive.
+    contradicted = np.isin(stays.admission, stays.admission[died_in_unit & chunk.chance(0.015, n)])
+    dead = stays.died & ~contradicted
     status = either(chunk.chance(0.009, n)[admission], _EMPTY, either(dead, "Expired", "Alive"))
 
     def clock(minutes: np.ndarray | int) -> pa.Array:

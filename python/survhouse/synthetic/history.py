@@ -48,7 +48,7 @@ _STATES = [
     "looks as it did before",
 ]
 _REMARKS = pa.array([f"The {part} {state}." for part in _PARTS for state in _STATES])
-STUDIES: dict[str, float] = {
+STUDIES = {
     "XR CHEST 1 VIEW": 5,
     "XR CHEST 2 VIEWS": 3,
     "CT CHEST, ABDOMEN AND PELVIS": 2,
@@ -93,6 +93,7 @@ def reports(chunk: Chunk, mean_later: float) -> Reports:
     delay = rng.integers(landmark // 12, landmark // 2, count)
     delay = np.where(opening, delay, np.maximum(delay, landmark + delay - minute))
     grave = stays.cause[stay] == 3 if chunk.population.emergency else stays.died[stay]
+    grave &= (stays.labs_end >= stays.event)[stay]  # not if a second stay could see the report
     acute = np.where(opening, stays.finding[stay], chunk.chance(np.where(grave, 0.7, 0.15), count))
     sentences = [
         pa.array(options).take(chunk.skewed_choice(len(options), count, 2)) for options in (_ACUTE, _CALM)

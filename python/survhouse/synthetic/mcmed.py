@@ -16,10 +16,10 @@ from survhouse.synthetic.text import either, join, pick, text, words
 STAYS_PER_CHUNK = 1000
 OUTCOMES = {"disposition": 4}
 _HOME, _WARD, _ICU, _OBSERVATION = (
-    Cause(0.27, -0.55, -0.6, 4),
-    Cause(0.125, 0.35, 0.5, 5),
-    Cause(0.0032, 1.3, 0.3, 2),
-    Cause(0.045, -0.15, 0.4, 5),
+    Cause(0.255, -0.55, -0.6, 4),
+    Cause(0.135, 0.35, 0.5, 5),
+    Cause(0.003, 1.3, 0.3, 2),
+    Cause(0.052, -0.15, 0.4, 5),
 )
 POPULATION = Population(
     hazards=Hazards((_HOME, _WARD, _ICU, _OBSERVATION), 3, 24, 0.5),
@@ -28,7 +28,7 @@ POPULATION = Population(
     mean_age=53,
     admissions_per_person=1.68,
     second_stay_share=0,
-    median_unit_hours=2,
+    unit_share=0,
     monitored_share=0.86,
     history_share=0.65,
     report_share=0.38,
@@ -151,7 +151,7 @@ def _numerics(chunk: Chunk, csn: pa.Array, roomed: np.ndarray) -> pa.Array:
     rng, stays = chunk.rng, chunk.stays
     moments = every(1, roomed, stays.unit_exit * stays.monitored)
     # Leads come on and off, so a visit has readings in only some of its minutes.
-    moments = moments.at(chunk.chance(0.24, len(moments.stay)) | (moments.minute == roomed[moments.stay]))
+    moments = moments.at(chunk.chance(0.247, len(moments.stay)) | (moments.minute == roomed[moments.stay]))
     count = len(moments.stay)
     opening = np.diff(moments.stay, prepend=-1) > 0
     cuff, charted = chunk.chance(0.1, count) | opening, chunk.chance(0.03, count) | opening
@@ -169,7 +169,7 @@ def _numerics(chunk: Chunk, csn: pa.Array, roomed: np.ndarray) -> pa.Array:
         if name == "temperature":
             value = (value * 1.8 + 32).round(1)
         elif source == "Monitor" and taken is not cuff:  # a mean over the minute; zero is an artefact
-            value = (value - rng.random(len(value))).round(4) * ~chunk.chance(0.002, len(value))
+            value = (value - rng.random(len(value))).round(12) * ~chunk.chance(0.002, len(value))
         series.append((f"{source},{codes[name][0]}", taken.nonzero()[0], value))
     for measure, share, typical in (
         ("Monitor,Perf", 0.8, 2),
@@ -177,7 +177,7 @@ def _numerics(chunk: Chunk, csn: pa.Array, roomed: np.ndarray) -> pa.Array:
         ("Monitor,5min_HRV", 0.7, 40),
     ):
         rows = chunk.chance(share, count).nonzero()[0]
-        series.append((measure, rows, (typical * rng.lognormal(0, 0.6, len(rows))).round(8)))
+        series.append((measure, rows, (typical * rng.lognormal(0, 0.6, len(rows))).round(12)))
     series.append(("Chart,Pain", charted.nonzero()[0], rng.integers(11, size=charted.sum()).astype(float)))
 
     measures, rows_by_measure, values = zip(*series, strict=True)
@@ -194,7 +194,7 @@ def _numerics(chunk: Chunk, csn: pa.Array, roomed: np.ndarray) -> pa.Array:
 
 def _labs(chunk: Chunk, csn: pa.Array) -> pa.Array:
     tests = catalogue(source_codes("mcmed", "labs"))
-    labs = chunk.labs(tests, others_per_draw=16)
+    labs = chunk.labs(tests, others_per_draw=26)
     draws, test, value = labs.draws, labs.test, labs.value
     resulted = chunk.stays.start[draws.stay] + draws.minute + labs.delay
     ordered = resulted - np.where(

@@ -96,7 +96,7 @@ class Chunk:
         return readings
 
     def labs(self, tests: Catalogue, others_per_draw: int) -> Labs:
-        """Every ordered panel, first known before the landmark and then repeated. Later results can be slow."""
+        """Every ordered panel, first known before the landmark, then repeated with any delay."""
         rng, stays, n = self.rng, self.stays, len(self.stays)
         landmark = int(self.population.hazards.landmark_hours * HOUR)
         first = rng.integers(landmark // 30, landmark // 2, n)

@@ -15,28 +15,28 @@ from survhouse.synthetic.text import either, join, pick, text
 STAYS_PER_CHUNK = 200
 OUTCOMES = {"death": 1, "death_or_discharge": 2}
 POPULATION = Population(
-    hazards=Hazards((Cause(1.2e-4, 1, 1, 1), Cause(0.0105, -0.35, -0.3, 96)), 24, 240, 6),
+    hazards=Hazards((Cause(0.92e-4, 1.45, 1.1, 1), Cause(0.0075, -0.35, -0.3, 96)), 24, 240, 6),
     emergency=False,
     years=(2110, 2208),
     mean_age=64,
     admissions_per_person=1.35,
-    second_stay_share=0.15,
-    median_unit_hours=58,
+    second_stay_share=0.125,
+    unit_share=0.39,
     monitored_share=0.998,
     history_share=0.45,
     report_share=0.6,
     panels={
-        "chemistry": (0.98, 20),
-        "count": (0.98, 24),
+        "chemistry": (0.98, 18),
+        "count": (0.98, 22),
         "differential": (0.5, 72),
-        "minerals": (0.92, 24),
+        "minerals": (0.92, 18),
         "liver": (0.55, 36),
-        "coagulation": (0.85, 40),
+        "coagulation": (0.85, 30),
         "gas": (0.45, 24),
         "lactate": (0.55, 40),
         "troponin": (0.25, 72),
         "crp": (0.05, 200),
-        "other": (0.9, 40),
+        "other": (0.9, 22),
     },
 )
 HEADERS = {
@@ -60,7 +60,7 @@ HEADERS = {
     ),
     "note/radiology.csv.gz": "note_id,subject_id,hadm_id,note_type,note_seq,charttime,storetime,text",
 }
-_PEOPLE_PER_STAY, _VISITS_PER_STAY = 4, 10  # room kept for ids
+_PEOPLE_PER_STAY, _VISITS_PER_STAY = 5, 10  # room kept for ids
 
 
 def _scattered(number: np.ndarray) -> np.ndarray:
@@ -103,7 +103,7 @@ def _other_visits(chunk: Chunk) -> Stays:
     template = np.concatenate([in_icu, rng.integers(n, size=outside)])
     person = np.concatenate([stays.person[in_icu], len(in_icu) + np.arange(outside)])
     earlier = np.concatenate([stays.has_history[in_icu], chunk.chance(0.5, outside)])
-    ward_counts = earlier * rng.geometric(1 / 2.57, len(person)).clip(max=8)
+    ward_counts = earlier * rng.geometric(1 / 2.6, len(person)).clip(max=8)
     clinic_counts = rng.geometric(1 / 2.5, len(person)).clip(max=8)
 
     owner, place = expand(ward_counts + clinic_counts)

@@ -57,9 +57,10 @@ def chart_events(chunk: Chunk, stay_keys: pa.Array) -> pa.Array:
 
     wanted_rounds, wanted = zip(*_wanted_chart_values(chunk, rounds, since_first), strict=True)
     other_round, place = expand(rng.poisson(np.where(assessed, 125, 17)))
-    # A stay's flowsheet lists the same items at each round, and most of their values seldom change.
-    item = chunk.skewed_choice(len(_OTHER_ITEMS) - 300, n)[rounds.stay][other_round] + place.clip(max=299)
-    other = item * _VALUES_PER_ITEM + (rng.integers(10, size=len(item), dtype=np.int8) - 6).clip(0)
+    # A stay's flowsheet lists much the same items at each round.
+    flowsheet = chunk.skewed_choice(len(_OTHER_ITEMS) - 400, n)[rounds.stay]
+    other = (flowsheet[other_round] + 2 * place.clip(max=199)) * _VALUES_PER_ITEM
+    other += rng.integers(2 * _VALUES_PER_ITEM, size=len(other), dtype=np.int8)
 
     tails = pa.concat_arrays([_other_chart_values(), *wanted])
     row_round = np.concatenate([*wanted_rounds, other_round])

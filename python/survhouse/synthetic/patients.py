@@ -20,7 +20,7 @@ class Population:
     mean_age: float
     admissions_per_person: float
     second_stay_share: float  # of admissions; the stay happens if the patient is still in hospital
-    median_unit_hours: float  # in an ED, from the decision to departure
+    unit_share: float  # of the hospital stay past the landmark; the typical part spent in an ICU
     monitored_share: float
     history_share: float
     report_share: float
@@ -128,10 +128,7 @@ def _admissions(rng: np.random.Generator, population: Population, people: int) -
     scores = np.column_stack([acute, chronic]).clip(-4, 5)
     event, cause = population.hazards.draw(rng, scores)
 
-    in_unit = np.ceil(population.median_unit_hours * HOUR * rng.lognormal(0.25 * severity, 1)).astype(int)
-    unit_exit = (
-        event + in_unit // np.where(cause == 1, 5, 1) if population.emergency else in_unit.clip(max=event)
-    )
+    unit_exit = _unit_exit(rng, population, severity, event, cause)
     first_year, last_year = (np.datetime64(str(year), "m") for year in population.years)
     origin = first_year + rng.integers((last_year - first_year).astype(int), size=people)[person]
     until_next = np.maximum(event, unit_exit) + rng.integers(20 * DAY, 400 * DAY, n)
@@ -160,15 +157,36 @@ def _admissions(rng: np.random.Generator, population: Population, people: int) -
     )
 
 
+def _unit_exit(
+    rng: np.random.Generator,
+    population: Population,
+    severity: np.ndarray,
+    event: np.ndarray,
+    cause: np.ndarray,
+) -> np.ndarray:
+    n = len(event)
+    if population.emergency:  # those who go home leave sooner than those who wait for a bed
+        return event + np.ceil(rng.lognormal(np.log(np.where(cause == 1, 25, 130)), 0.8)).astype(int)
+    # Who leaves before the landmark must not depend on the outcome, or being at risk would hint at it.
+    landmark = int(population.hazards.landmark_hours * HOUR)
+    early = rng.logistic(size=n) - 0.3 * severity > 4 * population.unit_share
+    share = rng.beta(0.8, 0.8 / population.unit_share - 0.8, n)
+    share[rng.random(n) < np.where(cause == 1, 0.65, 0.12)] = 1
+    later = landmark + (share * (event - landmark)).astype(int)
+    return np.minimum(np.where(early, rng.triangular(HOUR, landmark, landmark, n).astype(int), later), event)
+
+
 def _with_second_stays(rng: np.random.Generator, population: Population, stays: Stays) -> Stays:
     """Some patients return to a unit. Both stays share the admission's hazards, clock and outcome."""
     n, step = len(stays), int(population.hazards.step_hours * HOUR)
-    gap = rng.exponential(DAY, n).astype(int) * (rng.random(n) < 0.6)
-    back = ((stays.unit_exit + gap) // step + 1) * step  # on a step's edge, which keeps true risks exact
-    returns = (rng.random(n) < population.second_stay_share) & (back < stays.event)
+    # Returns are timed apart from the outcome and on a step's edge, which keeps the true risks exact.
+    may_return = rng.random(n) < population.second_stay_share
+    back = rng.integers(3, 16, n) * step
+    moved_out = back - np.where(rng.random(n) < 0.6, rng.integers(back // 2), 0)
+    returns = may_return & (back < stays.event)
     first = replace(
         stays,
-        unit_exit=np.where(returns & (gap == 0), back, stays.unit_exit),
+        unit_exit=np.where(may_return, np.minimum(moved_out, stays.event), stays.unit_exit),
         labs_end=np.where(returns, back, stays.labs_end),
     )
     left = stays.event - back
@@ -177,7 +195,7 @@ def _with_second_stays(rng: np.random.Generator, population: Population, stays: 
         start=stays.start + back,
         elapsed=back,
         event=left,
-        unit_exit=np.minimum(rng.permutation(stays.unit_exit), left),
+        unit_exit=_unit_exit(rng, population, stays.severity, left, stays.cause),
         labs_end=left,
     )
     both = first + second[returns]

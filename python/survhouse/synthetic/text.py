@@ -4,7 +4,7 @@ Arrow's CSV writer quotes every string or none, unlike the real files, and canno
 rows share. Here a column of text is already quoted and may hold several fields.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +18,7 @@ def words(options: Sequence[str]) -> pa.Array:
     return pa.array([f'"{word}"' if "," in word else word for word in options], pa.string())
 
 
-def pick(rng: np.random.Generator, weights: dict[str, float], count: int) -> pa.Array:
+def pick(rng: np.random.Generator, weights: Mapping[str, float], count: int) -> pa.Array:
     shares = np.array(list(weights.values()))
     return words(list(weights)).take(rng.choice(len(shares), count, p=shares / shares.sum()))
 
