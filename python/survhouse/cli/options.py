@@ -27,3 +27,12 @@ def _assignment(text: str) -> tuple[str, object]:
         return key.strip(), yaml.load(value, yaml.BaseLoader)
     except yaml.YAMLError:
         raise argparse.ArgumentTypeError(f"{key}: write a list as [a, b] and a map as {{a: b}}") from None
+
+
+def add_raw_options(parser: argparse.ArgumentParser) -> None:
+    """What `run` and `check` share: a data set, its files and its settings."""
+    parser.add_argument("dataset", help="mimiciv, eicu, mcmed, custom or meds")
+    parser.add_argument("--raw", metavar="DIR", help="the folder of raw files, as downloaded")
+    parser.add_argument("--preset", metavar="NAME", help="survbench: the tasks of the SurvBench paper")
+    parser.add_argument("--config", metavar="FILE", help="a YAML file of settings, ours or SurvBench's")
+    add_set_option(parser, "outcome=death_or_discharge or landmark_hours=12,24")

@@ -1,1 +1,1 @@
-"""Raw files to DuckDB tables: find and check the files, run dbt, query the result."""
+"""Settings and dbt runs that build a warehouse, and connections that read it."""

@@ -1,7 +1,8 @@
-"""Open a built warehouse for reading."""
+"""Open a warehouse."""
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +16,62 @@ def home_folder(home: str | Path | None = None) -> Path:
     return Path(home or os.environ.get("SURVHOUSE_HOME", "warehouse")).expanduser().resolve()
 
 
-def connect(dataset: str, home: str | Path | None = None) -> duckdb.DuckDBPyConnection:
-    """A read-only connection. Refuses a warehouse that is missing, being built or unfinished."""
-    path = home_folder(home) / f"{dataset}.duckdb"
+def warehouse_path(dataset: str, home: str | Path | None = None) -> Path:
+    return home_folder(home) / f"{dataset}.duckdb"
+
+
+def engine_options() -> dict[str, Any]:
+    """Past its memory limit DuckDB spills to a folder beside the warehouse."""
+    options = {
+        "memory_limit": os.environ.get("SURVHOUSE_MEMORY_LIMIT", "2500MB"),
+        "autoinstall_known_extensions": False,
+        "preserve_insertion_order": False,
+    }
+    if threads := os.environ.get("SURVHOUSE_THREADS"):
+        options["threads"] = threads
+    return options
+
+
+def open_file(path: Path, options: dict[str, Any], read_only: bool = False) -> duckdb.DuckDBPyConnection:
+    try:
+        return duckdb.connect(path, read_only=read_only, config=options)
+    except duckdb.Error as error:
+        if "lock" in str(error).lower().replace("block", "") or "another process" in str(error):
+            holder = re.search(r"PID \d+", str(error))
+            raise SurvhouseError(
+                f"{path} is open in another process{f' ({holder[0]})' if holder else ''}. Wait for that build "
+                "or export to end, or close the SQL prompt or notebook that holds it, then try again."
+            ) from None
+        raise SurvhouseError(
+            f"Cannot open {path}: {error}\nCheck the folder's permissions and free space, "
+            "and SURVHOUSE_MEMORY_LIMIT and SURVHOUSE_THREADS if you set them."
+        ) from None
+
+
+def connect(
+    dataset: str, home: str | Path | None = None, unfinished: bool = False
+) -> duckdb.DuckDBPyConnection:
+    """A read-only connection. Refuses a warehouse that is missing, being built or, by default, unfinished."""
+    path = warehouse_path(dataset, home)
     if not path.is_file():
-        raise SurvhouseError(f"There is no warehouse at {path}. Build it with `survhouse run {dataset}`.")
-    con = duckdb.connect(path, read_only=True, config={"memory_limit": "2GB"})
-    if con.sql("select is_complete from build").fetchall() != [(True,)]:
+        raise SurvhouseError(
+            f"There is no warehouse at {path}. Build it with `survhouse run {dataset}`, or set SURVHOUSE_HOME."
+        )
+    con = open_file(path, engine_options(), read_only=True)
+    if not unfinished and not is_complete(con):
         con.close()
-        raise SurvhouseError(f"The last build of {path} did not finish. Run it again.")
+        raise SurvhouseError(
+            f"The last build of {path} did not finish, so its tables may not agree. "
+            "Run the whole build again: it keeps the work that was finished."
+        )
     return con
+
+
+def is_complete(con: duckdb.DuckDBPyConnection) -> bool:
+    try:
+        return con.sql("select is_complete from build").fetchall() == [(True,)]
+    except duckdb.CatalogException:
+        return False
 
 
 def read_settings(con: duckdb.DuckDBPyConnection) -> dict[str, Any]:

@@ -1,0 +1,20 @@
+{# One resolved setting. While dbt parses, the data set's own defaults are not yet there: it gets the project's. #}
+{% macro setting(name) %}
+    {% if not execute %}
+        {{ return(var('survhouse_settings').get(name, {}).get('default')) }}
+    {% endif %}
+    {{ return(settings()[name]) }}
+{% endmacro %}
+
+
+{% macro settings() %}
+    {# `graph` is the one object that lasts from model to model, so the settings are resolved once. #}
+    {% if 'settings' not in graph %}
+        {# Not var(), which would render the user's text as Jinja. `survhouse run` uses the
+           environment instead, because a change of --vars makes dbt parse the whole project again. #}
+        {% set given = invocation_args_dict.get('vars') or fromjson(env_var('SURVHOUSE_SETTINGS', '{}')) %}
+        {% set declared = (graph.sources.values() | first).source_meta %}
+        {% do graph.update(settings=resolve_settings(target.name, given, var('survhouse_settings'), declared)) %}
+    {% endif %}
+    {{ return(graph.settings) }}
+{% endmacro %}

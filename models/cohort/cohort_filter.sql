@@ -1,0 +1,41 @@
+{% set wanted = filter_columns(setting('cohort_filter'), ref('int_statics'), ref('int_hourly'), ref('concepts')) %}
+
+-- The stays and landmarks that pass the user's predicate. It sees only what is known at the landmark.
+with statics as (
+    select
+        {% for feature, column in wanted.statics %}
+            max(case when feature = {{ quoted(feature) }} then {{ column }} end) as {{ quoted_name(feature) }},
+        {% endfor %}
+        stay_id,
+        landmark_hours
+    from {{ ref('int_statics') }}
+    where feature in ({{ quoted_list(wanted.statics | map('first') | list) }})
+    group by stay_id, landmark_hours
+),
+
+summaries as (
+    select
+        {% for feature, summary in wanted.summaries %}
+            {% set value = 'case when feature = ' ~ quoted(feature) ~ ' then value end' %}
+            {{ exact_mean(value) if summary == 'mean' else summary ~ '(' ~ value ~ ')' }}
+                as {{ quoted_name(summary ~ '_' ~ feature) }},
+        {% endfor %}
+        stay_id,
+        landmark_hours
+    from {{ ref('int_hourly') }}
+    where feature in ({{ quoted_list(wanted.summaries | map('first') | list) }})
+    group by stay_id, landmark_hours
+),
+
+known as (
+    select *
+    from {{ ref('int_candidates') }}
+    left join statics using (stay_id, landmark_hours)
+    left join summaries using (stay_id, landmark_hours)
+)
+
+select
+    stay_id,
+    landmark_hours
+from known
+where {{ setting('cohort_filter') or 'true' }}

@@ -1,0 +1,25 @@
+with present as (
+    select distinct
+        feature,
+        'dynamic' as kind
+    from {{ ref('windows') }}
+    union all
+    select distinct
+        feature,
+        case when category is null then 'static' else 'category' end as kind
+    from {{ ref('statics') }}
+),
+
+units as (
+    select distinct
+        feature,
+        unit
+    from {{ ref('int_codes') }}
+)
+
+select
+    present.feature,
+    present.kind,
+    case when present.feature = 'age' then 'years' else units.unit end as unit
+from present
+left join units on present.feature = units.feature

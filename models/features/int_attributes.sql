@@ -1,0 +1,20 @@
+-- Every attribute from 24 h before the stay, under each landmark, with a verdict if it is unusable there.
+with named as (
+    {{ as_features(ref('input_attributes'), 'given.code') }}
+)
+
+select
+    named.stay_id,
+    landmarks.landmark_hours,
+    named.feature,
+    named.number as value,
+    named.category,
+    named.measured_seconds,
+    case
+        -- What is recorded on arrival is known even at landmark 0.
+        when named.available_seconds >= greatest(landmarks.landmark_hours * 3600, 1) then 'known_after_landmark'
+        when named.verdict != 'not_a_number' or named.category is null then named.verdict
+    end as verdict
+from named
+cross join {{ landmarks() }}
+where coalesce(named.measured_seconds, 0) between -24 * 3600 and greatest(landmarks.landmark_hours * 3600 - 1, 0)

@@ -1,0 +1,84 @@
+sources:
+  - name: eicu
+    description: eICU Collaborative Research Database 2.0. Offsets are minutes from unit admission.
+    database: temp
+    schema: main
+    config:
+      meta:
+        settings:
+          split_by: {choices: [person, hospital]}
+          icd: {default: false, choices: [false]}
+          radiology: {choices: [false]}
+        presets:
+          survbench:
+            outcome: survbench
+            require_at_risk: false
+            min_stay_hours: 24
+            max_age: 89
+            unmapped_features: true
+    tables:
+      - name: patient
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: patienthealthsystemstayid, data_type: bigint}
+          - {name: uniquepid, data_type: varchar}
+          - {name: gender, data_type: varchar}
+          - {name: age, data_type: varchar}
+          - {name: ethnicity, data_type: varchar}
+          - {name: hospitalid, data_type: integer}
+          - {name: admissionheight, data_type: double}
+          - {name: admissionweight, data_type: double}
+          - {name: hospitaladmitoffset, data_type: bigint}
+          - {name: hospitaldischargeyear, data_type: integer}
+          - {name: hospitaldischargeoffset, data_type: bigint}
+          - {name: hospitaldischargestatus, data_type: varchar}
+          - {name: unittype, data_type: varchar}
+          - {name: unitstaytype, data_type: varchar}
+          - {name: unitdischargeoffset, data_type: bigint}
+          - {name: unitdischargestatus, data_type: varchar}
+      - name: lab
+        config: &timeseries {meta: {needed_if: {timeseries: true}}}
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: labresultoffset, data_type: bigint}
+          - {name: labname, data_type: varchar}
+          - {name: labresult, data_type: double}
+          - {name: labresulttext, data_type: varchar}
+          - {name: labmeasurenamesystem, data_type: varchar}
+          - {name: labresultrevisedoffset, data_type: bigint}
+      - name: vitalPeriodic
+        config: *timeseries
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: observationoffset, data_type: bigint}
+          - {name: temperature, data_type: double}
+          - {name: sao2, data_type: double}
+          - {name: heartrate, data_type: double}
+          - {name: respiration, data_type: double}
+          - {name: cvp, data_type: double}
+          - {name: etco2, data_type: double}
+          - {name: systemicsystolic, data_type: double}
+          - {name: systemicdiastolic, data_type: double}
+          - {name: systemicmean, data_type: double}
+          - {name: pasystolic, data_type: double}
+          - {name: padiastolic, data_type: double}
+          - {name: pamean, data_type: double}
+          - {name: st1, data_type: double}
+          - {name: st2, data_type: double}
+          - {name: st3, data_type: double}
+          - {name: icp, data_type: double}
+      - name: vitalAperiodic
+        config: *timeseries
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: observationoffset, data_type: bigint}
+          - {name: noninvasivesystolic, data_type: double}
+          - {name: noninvasivediastolic, data_type: double}
+          - {name: noninvasivemean, data_type: double}
+          - {name: paop, data_type: double}
+          - {name: cardiacoutput, data_type: double}
+          - {name: cardiacinput, data_type: double}
+          - {name: svr, data_type: double}
+          - {name: svri, data_type: double}
+          - {name: pvr, data_type: double}
+          - {name: pvri, data_type: double}

@@ -1,0 +1,3 @@
+{{ config(materialized='ephemeral') }}
+
+{{ seeded_outcomes() }}

@@ -1,0 +1,1 @@
+"""Raw files: find them, bind their columns by header, verify them, and hand them to DuckDB."""

@@ -1,0 +1,56 @@
+"""Catch damaged downloads. DuckDB ignores a gzip file's CRC, so damage can parse into wrong numbers."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event
+
+from isal import igzip, isal_zlib
+
+from survhouse.errors import SurvhouseError
+
+CHECKSUMS = "SHA256SUMS.txt"
+BLOCK_BYTES = 1 << 22
+
+
+def is_gzip(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def verify(path: Path, stop: Event | None = None) -> str:
+    """The file's SHA-256, checked against the publisher's list; without one, a gzip's CRC is checked."""
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    listing, published = _published_digest(path)
+    if published and published != digest:
+        raise SurvhouseError(
+            f"{path} is cut off or damaged: its checksum is not the one in {listing}. Download it again. "
+            "If you changed it on purpose, remove its line from that list."
+        )
+    if not published and is_gzip(path):
+        with damage_explained(path), igzip.open(path) as file:
+            while file.read(BLOCK_BYTES) and not (stop and stop.is_set()):
+                pass
+    return digest
+
+
+@contextmanager
+def damage_explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except EOFError:
+        raise SurvhouseError(f"{path} is cut off: the download did not finish. Download it again.") from None
+    except (igzip.BadGzipFile, isal_zlib.error):
+        raise SurvhouseError(f"{path} is damaged, or is not a gzip file. Download it again.") from None
+
+
+def _published_digest(path: Path) -> tuple[Path | None, str | None]:
+    for folder in path.parents[:3]:
+        listing = folder / CHECKSUMS
+        if listing.is_file():
+            for line in listing.read_text(encoding="utf-8", errors="replace").splitlines():
+                digest, _, name = line.partition(" ")
+                if folder / name.strip(" *") == path:
+                    return listing, digest.lower()
+    return None, None

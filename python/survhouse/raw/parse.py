@@ -1,0 +1,77 @@
+"""Parse a raw file into a table, once for each version of the file and of the query."""
+
+import hashlib
+import json
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+import duckdb
+from tqdm import tqdm
+
+from survhouse.errors import SurvhouseError
+from survhouse.raw.files import RawTable, identity
+from survhouse.raw.integrity import verify
+from survhouse.raw.scan import literal, rows_explained, scan
+
+
+def parse_once(con: duckdb.DuckDBPyConnection, table: RawTable, name: str, sql: str, force: bool) -> str:
+    """Store `sql`, which selects from a view named like the raw table, as `name`. Says what was done."""
+    if not table.is_needed:
+        return "not needed"
+    path = table.find()
+    file = identity(path)
+    query = hashlib.sha256(f"{table.columns}{sql}".encode()).hexdigest()
+    earlier = parsed_files(con).get(name)
+    sha256 = earlier["sha256"] if earlier and file.items() <= earlier.items() and not force else None
+    if earlier and sha256 and earlier["query"] == query:
+        return "unchanged"
+
+    con.execute(f'create or replace temp view "{table.name}" as {scan(table, path)}')
+    con.begin()
+    try:
+        sha256 = _store(con, path, f'create or replace table main."{name}" as {sql}', sha256)
+        if identity(path) != file:
+            raise SurvhouseError(f"{path} changed while it was being read. Build again once it is complete.")
+        record = {"source": table.name, **file, "sha256": sha256, "query": query}
+        con.execute(f'comment on table main."{name}" is {literal(json.dumps(record))}')
+    except BaseException:
+        con.rollback()
+        raise
+    con.commit()
+    return "read"
+
+
+def parsed_files(con: duckdb.DuckDBPyConnection) -> dict[str, dict[str, Any]]:
+    """What each raw table was parsed from. It is the table's comment, so the two change together."""
+    rows = con.execute("select table_name, comment from duckdb_tables() where comment like '{%'").fetchall()
+    return {name: json.loads(comment) for name, comment in rows}
+
+
+def _store(con: duckdb.DuckDBPyConnection, path: Path, statement: str, sha256: str | None) -> str:
+    """Run the statement while other threads verify the file and show progress."""
+    con.execute("set enable_progress_bar = true; set enable_progress_bar_print = false")
+    done, stop = Event(), Event()
+    with ThreadPoolExecutor() as pool:
+        verified: Future[str] = pool.submit(lambda: sha256 or verify(path, stop))
+        pool.submit(_show_progress, con, path, done)
+        try:
+            with rows_explained(path):
+                con.execute(statement)
+        except duckdb.InterruptException:
+            stop.set()
+            raise
+        except (SurvhouseError, duckdb.IOException):
+            verified.result()  # damage explains a bad row better than the row does
+            raise
+        finally:
+            done.set()
+        return verified.result()
+
+
+def _show_progress(con: duckdb.DuckDBPyConnection, path: Path, done: Event) -> None:
+    shape = "{l_bar}{bar}| {elapsed}<{remaining}"
+    with tqdm(desc=path.name, total=100, delay=2, leave=False, disable=None, bar_format=shape) as bar:
+        while not done.wait(0.5):
+            bar.update(max(con.query_progress() - bar.n, 0))

@@ -1,0 +1,48 @@
+seeds:
+  - name: concepts
+    description: One row per clinical quantity, with its unit and its plausible range.
+    config:
+      column_types: {concept: string, kind: string, unit: string, low: double, high: double, part_of: string}
+    columns:
+      - {name: concept, description: The feature's name.}
+      - {name: kind, description: "`dynamic`, or `static` for one value per stay."}
+      - {name: unit, description: The unit after conversion.}
+      - {name: low, description: "The lowest value kept, after conversion."}
+      - {name: high, description: The highest value kept.}
+      - {name: part_of, description: The concept that this one and its fellow parts sum to when charted at one time.}
+
+  - name: code_map
+    description: One row per code of a data set, naming the concept that it measures.
+    config:
+      column_types: {dataset: string, source: string, code: string, concept: string, feature: string}
+    columns:
+      - {name: dataset, description: The dbt target.}
+      - {name: source, description: The raw file.}
+      - {name: code, description: "An item id, lab name or column, spelled as in the file."}
+      - {name: concept, description: "A row of `concepts`, or a name that only staging uses."}
+      - {name: feature, description: The feature's name where it is not the concept's.}
+
+  - name: unit_conversions
+    description: A value that matches a row becomes (value + shift) / divisor. An empty cell matches anything.
+    config:
+      column_types: {concept: string, unit: string, low: double, high: double, shift: double, divisor: double}
+    columns:
+      - {name: concept, description: A row of `concepts`.}
+      - {name: unit, description: "The source's unit label, in lower case."}
+      - {name: low, description: The lowest raw value taken to be in the other unit.}
+      - {name: high, description: The highest.}
+      - {name: shift, description: Added first.}
+      - {name: divisor, description: Then divided by.}
+
+  - name: outcomes
+    description: One row per event that ends follow-up for an outcome. A stay's earliest one gives its label.
+    config:
+      column_types:
+        {datasets: string, outcome: string, event: string, code: integer, cause: string, is_event_free_after: boolean}
+    columns:
+      - {name: datasets, description: "The data sets that have this outcome, separated by `|`."}
+      - {name: outcome, description: A value of the `outcome` setting.}
+      - {name: event, description: An event of `input_events`.}
+      - {name: code, description: 0 censors; 1..K are causes.}
+      - {name: cause, description: The cause's name.}
+      - {name: is_event_free_after, description: "No cause can follow, so the stay is censored at the horizon."}

@@ -1,0 +1,17 @@
+{% set grains = {
+    'int_codes': 'source, code',
+    'causes': 'event',
+    'int_decisions': 'stay_id, landmark_hours',
+    'labels': 'stay_id, landmark_hours',
+    'statics': 'stay_id, landmark_hours, feature',
+    'windows': 'stay_id, landmark_hours, window_index, feature',
+} %}
+
+-- One test for all grains, because dbt's cost is per test.
+{% for name, key in grains.items() %}
+    select '{{ name }}' as model
+    from {{ ref(name) }}
+    group by {{ key }}
+    having case when count(*) > 1 then {{ fail("'" ~ name ~ " has several rows for one (" ~ key ~ "). Look for a repeated row in the seeds.'") }} end
+    {{ 'union all' if not loop.last }}
+{% endfor %}
