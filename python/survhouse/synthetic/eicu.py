@@ -15,7 +15,7 @@ from survhouse.synthetic.text import either, join, pick, text, words
 STAYS_PER_CHUNK = 500
 OUTCOMES = {"death": 1, "death_or_discharge": 2}
 POPULATION = Population(
-    hazards=Hazards((Cause(1.75e-4, 1.45, 1.1, 1), Cause(0.0085, -0.35, -0.3, 48)), 24, 240, 6),
+    hazards=Hazards((Cause(1.22e-4, 1.8, 1.3, 1), Cause(0.0086, -0.55, -0.4, 48)), 24, 240, 6),
     emergency=False,
     years=(2014, 2015),
     mean_age=63,

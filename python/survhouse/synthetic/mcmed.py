@@ -16,10 +16,10 @@ from survhouse.synthetic.text import either, join, pick, text, words
 STAYS_PER_CHUNK = 1000
 OUTCOMES = {"disposition": 4}
 _HOME, _WARD, _ICU, _OBSERVATION = (
-    Cause(0.255, -0.55, -0.6, 4),
-    Cause(0.135, 0.35, 0.5, 5),
-    Cause(0.003, 1.3, 0.3, 2),
-    Cause(0.052, -0.15, 0.4, 5),
+    Cause(0.228, -0.75, -0.8, 4),
+    Cause(0.138, 0.5, 0.65, 5),
+    Cause(0.0021, 1.7, 0.4, 2),
+    Cause(0.056, -0.2, 0.55, 5),
 )
 POPULATION = Population(
     hazards=Hazards((_HOME, _WARD, _ICU, _OBSERVATION), 3, 24, 0.5),

@@ -15,7 +15,7 @@ from survhouse.synthetic.text import either, join, pick, text
 STAYS_PER_CHUNK = 200
 OUTCOMES = {"death": 1, "death_or_discharge": 2}
 POPULATION = Population(
-    hazards=Hazards((Cause(0.92e-4, 1.45, 1.1, 1), Cause(0.0075, -0.35, -0.3, 96)), 24, 240, 6),
+    hazards=Hazards((Cause(0.62e-4, 1.8, 1.3, 1), Cause(0.0076, -0.55, -0.4, 96)), 24, 240, 6),
     emergency=False,
     years=(2110, 2208),
     mean_age=64,

@@ -114,17 +114,18 @@ def _admissions(rng: np.random.Generator, population: Population, people: int) -
 
     low_pressure = np.maximum(-seen("map"), 0)
     acute = (
-        0.25 * seen("heart_rate")
-        + 0.3 * seen("resp_rate")
-        - 0.2 * seen("spo2")
-        + 0.35 * low_pressure
-        + 0.15 * low_pressure * np.maximum(seen("heart_rate"), 0)
-        + 0.35 * np.maximum(seen("lactate"), 0)
-        + 0.15 * np.abs(seen("wbc"))
+        0.35 * seen("heart_rate")
+        + 0.35 * seen("resp_rate")
+        - 0.25 * seen("spo2")
+        - 0.1 * seen("map")
+        + 0.25 * low_pressure
+        + 0.06 * low_pressure * np.maximum(seen("heart_rate"), 0)
+        + 0.25 * np.maximum(seen("lactate"), 0)
+        + 0.08 * np.abs(seen("wbc"))
         + 0.3 * trend * monitored
-        + 0.3 * finding
+        + 0.2 * finding
     )
-    chronic = (np.minimum(age, 90) - 60) / 45 + 0.3 * seen("bun") + 0.3 * conditions.sum(axis=1)
+    chronic = (np.minimum(age, 90) - 60) / 45 + 0.25 * seen("bun") + 0.3 * conditions.sum(axis=1)
     scores = np.column_stack([acute, chronic]).clip(-4, 5)
     event, cause = population.hazards.draw(rng, scores)
 

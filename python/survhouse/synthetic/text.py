@@ -5,12 +5,13 @@ rows share. Here a column of text is already quoted and may hold several fields.
 """
 
 from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Column = np.ndarray | pa.Array | str
+Column: TypeAlias = np.ndarray | pa.Array | str
 
 
 def words(options: Sequence[str]) -> pa.Array:

@@ -24,8 +24,9 @@ def database(folders):
     database = duckdb.connect()
     for dataset, folder in folders.items():
         for name, header in LAYOUTS[dataset].HEADERS.items():
+            table = name.split("/")[-1].split(".")[0]
             database.execute(
-                f"create table {name.split('/')[-1].split('.')[0]} as from read_csv(?, header = {bool(header)},"
+                f"create table {table} as from read_csv(?, header = {bool(header)},"
                 f""" auto_detect = false, delim = ',', quote = '"', escape = '"',"""
                 f" columns = {dict.fromkeys((header or 'CSN').split(','), 'varchar')})",
                 [str(folder / name)],
@@ -113,11 +114,11 @@ def test_rows_per_stay_are_near_the_real_ones(database, table, dataset, real_row
         "chartevents anti join d_items using (itemid)",
         "labevents anti join d_labitems using (itemid)",
         "admissions a join admissions b using (subject_id) where b.admittime > a.deathtime",
-        "admissions join patients using (subject_id) where deathtime[:10] is distinct from dod and deathtime > ''",
+        "admissions join patients using (subject_id) where deathtime[:10] != coalesce(dod, '')",
         "patient anti join hospital using (hospitalid)",
         "(select uniquepid from patient group by all having count(distinct (gender, age)) > 1)",
-        "(from split_random_train join visits using (CSN)) join (from split_random_test join visits using (CSN))"
-        " using (MRN)",
+        "(from split_random_train join visits using (CSN))"
+        " join (from split_random_test join visits using (CSN)) using (MRN)",
     ],
 )
 def test_files_agree_with_each_other(database, rows):
@@ -136,8 +137,8 @@ def test_files_agree_with_each_other(database, rows):
         "labevents where value = '<0.02' and valuenum is null",
         "labevents where hadm_id is null",
         "labevents where storetime is null",
-        "(from labevents where itemid = '50821') join (from labevents where itemid = '52033' and value = 'VEN.')"
-        " using (specimen_id)",
+        "(from labevents where itemid = '50821')"
+        " join (from labevents where itemid = '52033' and value = 'VEN.') using (specimen_id)",
         "patients anti join icustays using (subject_id)",
         "icustays join admissions using (hadm_id) where outtime > deathtime",
         "(select hadm_id from icustays group by all having count(*) > 1)",

@@ -12,7 +12,8 @@ from survhouse.synthetic.hazards import Cause, Hazards
 # Each gives the stays at risk at the landmark: id, hours to the event, and its code.
 OUTCOMES = {
     "mimiciv": """
-        select stay_id, epoch(coalesce(deathtime, dischtime) - intime) / 3600 as hours, 2 - hospital_expire_flag
+        select stay_id, epoch(coalesce(deathtime, dischtime) - intime) / 3600 as hours,
+            2 - hospital_expire_flag
         from 'icu/icustays.csv.gz' join 'hosp/admissions.csv.gz' using (hadm_id)
         where los >= 1 and hours > 24""",
     "eicu": """
