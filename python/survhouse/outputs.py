@@ -5,12 +5,14 @@ before it the earlier files are untouched, and after it `finish_commit` can alwa
 """
 
 import errno
+import hashlib
 import json
 import os
 import re
 import shutil
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 from survhouse.errors import SurvhouseError
@@ -37,8 +39,6 @@ def private_folder(path: str | Path) -> Path:
     with _explained(path):
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not any(path.iterdir()):
-            with suppress(PermissionError):  # a shared or mounted folder may not be ours to change
-                path.chmod(0o700)
             (path / ".gitignore").write_text("*\n")
     return path
 
@@ -104,6 +104,17 @@ def file_names_in(stage: Path) -> list[str]:
     return sorted(file.relative_to(stage).as_posix() for file in files)
 
 
+def fingerprints(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    """The SHA-256 of each named file."""
+
+    def digest(name: str) -> tuple[str, str]:
+        with (folder / name).open("rb") as file:
+            return name, hashlib.file_digest(file, "sha256").hexdigest()
+
+    with ThreadPoolExecutor(4) as pool:
+        return dict(pool.map(digest, names))
+
+
 def _move_committed(out: Path) -> None:
     """Every old file goes before any new one comes, so that no reader ever finds a mixture."""
     source = out / _COMMITTED
@@ -151,6 +162,7 @@ def _explained(out: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno not in _WRITE_FAULTS:
+        path = Path(str(error.filename or out))
+        if error.errno not in _WRITE_FAULTS or not (path.is_relative_to(out) or out.is_relative_to(path)):
             raise
         raise SurvhouseError(f"Cannot write to {out}: {_WRITE_FAULTS[error.errno]}. ({error})") from error

@@ -1,8 +1,9 @@
 """Read a long table once, and hand it back one piece of rows at a time."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import IO
+from io import BufferedRandom
+from typing import NamedTuple
 
 import duckdb
 import numpy as np
@@ -10,7 +11,7 @@ from tqdm import tqdm
 
 from survhouse.errors import SurvhouseError
 
-BATCH_CELLS = 1_000_000
+BATCH_CELLS = 500_000
 _RECORD = np.dtype([("slot", np.int32), ("name", np.int32), ("value", np.float64)])
 BYTES_PER_CELL = _RECORD.itemsize
 
@@ -35,12 +36,17 @@ class LongTable:
     window: str = "0"
 
 
-class Cells:
-    """The observed cells of a long table, grouped by piece in a scratch file.
+class Placed(NamedTuple):
+    """A piece's cells, placed in a (rows, windows, columns) array."""
 
-    DuckDB returns them in any order. Placing them in dense arrays fixes the order without a sort, which
-    makes every later sum repeatable.
-    """
+    observed: np.ndarray
+    position: np.ndarray  # of each cell, in the flattened array
+    column: np.ndarray
+    value: np.ndarray
+
+
+class Cells:
+    """The observed cells of a long table, grouped by piece in a scratch file."""
 
     def __init__(
         self,
@@ -48,7 +54,7 @@ class Cells:
         source: LongTable,
         n_windows: int,
         n_pieces: int,
-        scratch: IO[bytes],
+        scratch: BufferedRandom,
     ) -> None:
         self.table, self.n_windows, self._scratch = source.table, n_windows, scratch
         keys = ", ".join(source.keys)
@@ -87,43 +93,50 @@ class Cells:
         if not np.isfinite(value).all():
             culprit = self.names[name[~np.isfinite(value)].min()]
             raise broken(f"{self.table} has a value of {culprit} that is not a finite number")
-        order = np.argsort(piece.astype(np.min_scalar_type(n_pieces)), kind="stable")  # a radix sort
-        records = np.empty(len(order), _RECORD)
-        records["slot"], records["name"], records["value"] = slot[order], name[order], value[order]
+        records = np.empty(len(piece), _RECORD)
+        records["slot"], records["name"], records["value"] = slot, name, value
+        order = sorting(piece, n_pieces)
         start = self._scratch.seek(0, 2)
-        self._scratch.write(records.data)
+        self._scratch.write(records.take(order).data)
         self._bounds.append(start + BYTES_PER_CELL * np.searchsorted(piece[order], np.arange(n_pieces + 1)))
 
     def records(self, piece: Piece) -> np.ndarray:
-        spans = [bounds[piece.number : piece.number + 2] for bounds in self._bounds]
-        parts = []
+        """A piece's cells in no set order: `slot` (row x windows + window), `name` (an index), `value`."""
+        spans = [bounds[piece.number : piece.number + 2].tolist() for bounds in self._bounds]
+        buffer = np.empty(sum(stop - start for start, stop in spans), np.uint8)
+        filled = 0
         for start, stop in spans:
             self._scratch.seek(start)
-            parts.append(self._scratch.read(stop - start))
-        return np.frombuffer(b"".join(parts), _RECORD)
+            filled += self._scratch.readinto(buffer[filled : filled + stop - start].data)
+        return buffer.view(_RECORD)
 
-    def counts(self, pieces: Iterable[Piece]) -> dict:
-        """How many cells each name has in these pieces."""
-        counts = np.zeros(len(self.names), np.int64)
-        for piece in pieces:
-            counts += np.bincount(self.records(piece)["name"], minlength=len(counts))
-        return dict(zip(self.names, counts.tolist(), strict=True))
+    def in_order(self, piece: Piece) -> tuple[np.ndarray, np.ndarray]:
+        """Names and values by row and window, so that each name's sum comes out the same every time."""
+        records = self.records(piece)
+        order = sorting(records["slot"], piece.n_rows * self.n_windows)
+        return records["name"][order].astype(np.intp), records["value"][order]
 
     def lookup(self, columns: Mapping[Hashable, int]) -> np.ndarray:
-        """For `dense`: the column of each name, or -1 to leave it out."""
+        """For `place`: the column of each name, or -1 to leave it out."""
         return np.array([columns.get(name, -1) for name in self.names], np.intp)
 
-    def dense(self, piece: Piece, lookup: np.ndarray, width: int) -> np.ndarray:
-        """A (rows, windows, width) array, NaN where nothing was observed."""
+    def place(self, piece: Piece, lookup: np.ndarray, width: int) -> Placed:
         records = self.records(piece)
         column = lookup[records["name"]]
         wanted = column >= 0
-        size = piece.n_rows * self.n_windows * width
-        cells = np.full(size + 1, np.nan)  # unwanted cells land in the extra one
-        cells[np.where(wanted, records["slot"] * np.intp(width) + column, size)] = records["value"]
-        if size - np.count_nonzero(np.isnan(cells[:size])) != np.count_nonzero(wanted):
+        if not wanted.all():
+            records, column = records.compress(wanted), column[wanted]
+        index = records["slot"] * np.intp(width) + column
+        observed = np.zeros((piece.n_rows, self.n_windows, width), bool)
+        observed.ravel()[index] = True
+        if np.count_nonzero(observed) != len(index):
             raise broken(f"{self.table} has two values for one cell")
-        return cells[:size].reshape(piece.n_rows, self.n_windows, width)
+        return Placed(observed, index, column, records["value"])
+
+
+def sorting(keys: np.ndarray, limit: int) -> np.ndarray:
+    """The order that sorts keys below `limit`. For 16-bit keys numpy uses a radix sort."""
+    return np.argsort(keys.astype(np.min_scalar_type(limit)), kind="stable")
 
 
 def broken(fault: str) -> SurvhouseError:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.lib.format import write_array_header_1_0
 from tqdm import tqdm
 
-from survhouse.outputs import MANIFEST, claimed_folder, commit, file_names_in, require_room
+from survhouse.outputs import MANIFEST, claimed_folder, commit, file_names_in, fingerprints, require_room
 from survhouse.tensors import layout, manifest, survbench
 from survhouse.tensors.checks import Tally
 from survhouse.tensors.fitting import fit
@@ -39,10 +39,11 @@ def export(
 
     `home` is the folder of warehouses. `file_names` renames files, as `output.files` does in SurvBench.
     """
-    names = layout.resolve_names(dataset, file_names)
     with connect(dataset, home) as con:
+        built_with = read_settings(con)
+        names = layout.resolve_names(dataset, built_with, file_names or {})
         if not isinstance(settings, ExportSettings):
-            settings = ExportSettings.parse(settings, sql_names=read_settings(con))
+            settings = ExportSettings.parse(settings, sql_names=built_with)
         with claimed_folder(out) as (out, stage):
             ours = layout.earlier_files(out)
             layout.require_no_clash(out, [*names.values(), FILE_NAME], ours)
@@ -89,7 +90,7 @@ def _write(
 
     description = manifest.describe(dataset, rows, fitted, dropped, labels, tallies)
     description["file_names"] = files.used
-    description["files"] = layout.fingerprints(files.stage, file_names_in(files.stage))
+    description["files"] = fingerprints(files.stage, file_names_in(files.stage))
     (files.stage / MANIFEST).write_text(json.dumps(description, indent=1) + "\n", encoding="utf-8")
 
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from survhouse.errors import SurvhouseError
-from survhouse.tensors.cells import Cells, Piece
+from survhouse.tensors.cells import Cells, Piece, sorting
 from survhouse.tensors.preprocessing import OTHER, Column, Preprocessing
 from survhouse.tensors.rows import Rows
 from survhouse.tensors.settings import ExportSettings
 
-MEDIAN_VALUES_AT_ONCE = 30_000_000
-_ROUNDING = 1e-12  # a relative spread this small comes from averaging equal numbers
+MEDIAN_VALUES_AT_ONCE = 10_000_000
+_ROUNDING = 1e-11  # a relative spread this small comes from averaging equal numbers
 
 Dropped = list[dict[str, Any]]
 
@@ -74,15 +74,13 @@ def _numeric_columns(
 ) -> Iterator[Column]:
     train = rows.pieces_of("train")
     n_windows = rows.count("train") * cells.n_windows
-    counts = {
-        feature: count
-        for feature, count in cells.counts(train).items()
-        if not _is_dropped(kind, feature, count / n_windows, settings, dropped)
-    }
+    counts, means, deviations = _moments(cells, train)
     method = settings.dynamic_method if kind == "dynamic" else settings.static_method
-    means, deviations = _moments(cells, train, list(counts))
     typical = _medians(cells, train, counts) if method == "median" else means
-    for feature, mean, deviation, fill in zip(counts, means, deviations, typical, strict=True):
+    statistics = np.column_stack([counts, means, deviations, typical]).tolist()
+    for feature, (count, mean, deviation, fill) in zip(cells.names, statistics, strict=True):
+        if _is_dropped(kind, feature, count / n_windows, settings, dropped):
+            continue
         if not np.isfinite(deviation):
             raise SurvhouseError(f"{feature} has values too large to scale. Correct them or leave it out.")
         is_scaled = settings.scaling_method == "standard"
@@ -94,35 +92,31 @@ def _numeric_columns(
 
 
 @np.errstate(over="ignore", invalid="ignore")  # the caller refuses an overflow by name
-def _moments(cells: Cells, train: list[Piece], features: list[str]) -> tuple[list[float], list[float]]:
-    """Means and population SDs of observed values, merging pieces by Chan's formula."""
-    lookup = cells.lookup({feature: index for index, feature in enumerate(features)})
-    count, mean, squares = np.zeros((3, len(features)))
+def _moments(cells: Cells, train: list[Piece]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each name's count, mean and population SD, merging pieces by Chan's formula."""
+    n_names = len(cells.names)
+    count, mean, squares = np.zeros((3, n_names))
     for piece in train:
-        values = cells.dense(piece, lookup, len(features))
-        observed = ~np.isnan(values)
-        n = observed.sum(axis=(0, 1))
-        piece_mean = np.where(observed, values, 0).sum(axis=(0, 1)) / np.maximum(n, 1)
-        centred = np.where(observed, values - piece_mean, 0)
+        name, value = cells.in_order(piece)
+        n = np.bincount(name, minlength=n_names)
+        piece_mean = np.bincount(name, value, n_names) / np.maximum(n, 1)
         step, weight = piece_mean - mean, n / np.maximum(count + n, 1)
-        squares += np.square(centred).sum(axis=(0, 1)) + step**2 * count * weight
+        squares += np.bincount(name, (value - piece_mean[name]) ** 2, n_names) + step**2 * count * weight
         mean += step * weight
         count += n
-    return mean.tolist(), np.sqrt(squares / count).tolist()
+    return count, mean, np.sqrt(squares / count)
 
 
-def _medians(cells: Cells, train: list[Piece], counts: dict[str, int]) -> list[float]:
-    """Exact medians, of as many features at a time as fit in memory."""
-    features, medians = list(counts), []
-    rounds = np.cumsum(list(counts.values())) // MEDIAN_VALUES_AT_ONCE
+def _medians(cells: Cells, train: list[Piece], counts: np.ndarray) -> np.ndarray:
+    """Exact medians, of as many names at a time as fit in memory."""
+    medians = np.zeros(len(counts))
+    rounds = np.cumsum(counts) // MEDIAN_VALUES_AT_ONCE
     for round_ in np.unique(rounds):
-        chosen = [features[index] for index in np.flatnonzero(rounds == round_)]
-        lookup = cells.lookup({feature: index for index, feature in enumerate(chosen)})
-        parts = [
-            [column[~np.isnan(column)] for column in cells.dense(piece, lookup, len(chosen)).T]
-            for piece in train
-        ]
-        medians += [float(np.median(np.concatenate(column))) for column in zip(*parts, strict=True)]
+        is_chosen = rounds == round_
+        records = np.concatenate([part[is_chosen[part["name"]]] for part in map(cells.records, train)])
+        values = records["value"][sorting(records["name"], len(counts))]
+        groups = np.split(values, np.cumsum(counts[is_chosen], dtype=int)[:-1])
+        medians[is_chosen] = [np.median(group) if len(group) else 0 for group in groups]
     return medians
 
 
@@ -159,8 +153,9 @@ def _one_hot_columns(rows: Rows, settings: ExportSettings, dropped: Dropped) -> 
 
 
 def _commonest_codes(rows: Rows, top_n: int) -> list[str]:
-    counts = rows.codes.counts(rows.pieces_of("train"))
-    return sorted((code for code in counts if counts[code]), key=lambda code: (-counts[code], code))[:top_n]
+    counts, _, _ = _moments(rows.codes, rows.pieces_of("train"))
+    ranked = sorted((-count, code) for count, code in zip(counts, rows.codes.names, strict=True) if count)
+    return [code for _, code in ranked[:top_n]]
 
 
 def _named_apart(columns: list[Column]) -> list[Column]:

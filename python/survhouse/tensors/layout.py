@@ -1,13 +1,12 @@
 """The names of an export's files, and which files in a folder are ours to replace."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from difflib import get_close_matches
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from survhouse.errors import SurvhouseError
-from survhouse.outputs import MANIFEST
+from survhouse.outputs import MANIFEST, fingerprints
 from survhouse.tensors.load import ARRAY_KEYS, SPLITS, read_manifest
 from survhouse.tensors.preprocessing import FILE_NAME
 
@@ -36,14 +35,13 @@ _DEFAULT_NAMES = {
 }
 
 
-def resolve_names(dataset: str, chosen: Mapping[str, str] | None = None) -> dict[str, str]:
+def resolve_names(dataset: str, settings: Mapping[str, Any], chosen: Mapping[str, str]) -> dict[str, str]:
     """Each file's key and its path within the export, with the user's choices checked and applied."""
     names = {
         key.format(s=split): name.format(s=split, d=dataset)
         for key, name in _DEFAULT_NAMES.items()
         for split in SPLITS
     }
-    chosen = chosen or {}
     for key, name in chosen.items():
         if key not in names:
             close = get_close_matches(str(key), names, n=1)
@@ -60,18 +58,8 @@ def resolve_names(dataset: str, chosen: Mapping[str, str] | None = None) -> dict
         if f"{split}_mask" not in chosen:  # as in SurvBench, a mask's name follows its tensor's
             names[f"{split}_mask"] = names[f"x_{split}"].removesuffix(".npy") + "_mask.npy"
     _require_distinct(names)
-    return names
-
-
-def fingerprints(folder: Path, names: Iterable[str]) -> dict[str, str]:
-    """The SHA-256 of each named file."""
-
-    def digest(name: str) -> tuple[str, str]:
-        with (folder / name).open("rb") as file:
-            return name, hashlib.file_digest(file, "sha256").hexdigest()
-
-    with ThreadPoolExecutor(4) as pool:
-        return dict(pool.map(digest, names))
+    unused = [part for part, switch in {"_icd": "icd", "_rad": "radiology"}.items() if not settings[switch]]
+    return {key: name for key, name in names.items() if not any(part in key for part in unused)}
 
 
 def earlier_files(out: Path) -> set[str]:

@@ -4,8 +4,9 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from io import BufferedRandom
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -37,8 +38,11 @@ _CODES = LongTable("diagnoses", ("code",), "select distinct code from diagnoses"
 class Rows:
     """The rows of some splits, each ordered by stay and landmark. `open_rows` makes one."""
 
-    def __init__(self, con: duckdb.DuckDBPyConnection, splits: Sequence[str], scratch: IO[bytes]) -> None:
+    def __init__(
+        self, con: duckdb.DuckDBPyConnection, splits: Sequence[str], scratch: BufferedRandom
+    ) -> None:
         self.con, self._scratch = con, scratch
+        con.execute("set enable_progress_bar = false")  # it would write to stdout; we show our own
         self.settings = read_settings(con)
         self.n_windows: int = self.settings["num_windows"]
         self.horizon = float(self.settings["max_horizon_hours"])
@@ -153,11 +157,17 @@ def open_rows(
     con: duckdb.DuckDBPyConnection, splits: Sequence[str] = SPLITS, folder: Path | None = None
 ) -> Iterator[Rows]:
     """The checked rows of a warehouse. Their scratch file, in `folder`, has no name and dies with us."""
-    with tempfile.TemporaryFile(dir=folder) as scratch:
-        rows = Rows(con, splits, scratch)
-        rows.check()
+    try:
         [(n_cells,)] = con.sql(
             "select count(*) + (select count(*) from statics) + (select count(*) from diagnoses) from windows"
         ).fetchall()
         require_room(folder or Path(tempfile.gettempdir()), n_cells * BYTES_PER_CELL)
-        yield rows
+        with tempfile.TemporaryFile(dir=folder) as scratch:
+            rows = Rows(con, splits, scratch)
+            rows.check()
+            yield rows
+    except duckdb.Error as error:  # its own message may quote a patient's row
+        raise SurvhouseError(
+            f"DuckDB could not read the warehouse ({type(error).__name__}). "
+            "Check that there is free memory and disk space, then build it again."
+        ) from None

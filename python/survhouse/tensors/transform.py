@@ -44,7 +44,7 @@ class Transform:
             arrays["x"][..., span], arrays["mask"][..., span] = block(piece)  # statics repeat in each window
             start = span.stop
         if "icd" in arrays:
-            arrays["icd"][:] = self._rows.codes.dense(piece, self._codes, *self.shapes["icd"])[:, 0] == 1
+            arrays["icd"][:] = self._rows.codes.place(piece, self._codes, *self.shapes["icd"]).observed[:, 0]
         if self._reports:
             arrays["rad"], arrays["rad_mask"] = self._reports.of_piece(piece.number, piece.n_rows)
         return arrays
@@ -59,11 +59,9 @@ class _Numbers:
         self._fill = np.array([column.fill for column in columns], np.float32)
 
     def __call__(self, piece: Piece) -> tuple[np.ndarray, np.ndarray]:
-        values = self._cells.dense(piece, self._lookup, self.width)
-        observed = ~np.isnan(values)
-        values -= self._mean
-        values /= self._scale
-        x = np.where(observed, values.astype(np.float32), self._fill)
+        observed, position, column, value = self._cells.place(piece, self._lookup, self.width)
+        x = np.full(observed.shape, self._fill, np.float32)
+        x.ravel()[position] = ((value - self._mean[column]) / self._scale[column]).astype(np.float32)
         if self._carries_forward:
             for window in range(1, x.shape[1]):
                 x[:, window] = np.where(observed[:, window], x[:, window], x[:, window - 1])
@@ -80,7 +78,7 @@ class _OneHot:
         self._ends = np.array([known[column.feature, OTHER] for column in columns], np.intp)
 
     def __call__(self, piece: Piece) -> tuple[np.ndarray, np.ndarray]:
-        hot = self._cells.dense(piece, self._lookup, self.width) == 1
+        hot = self._cells.place(piece, self._lookup, self.width).observed
         # `other` ends each feature's columns. A feature is observed in all of them if any is hot.
         row, _, column = np.nonzero(hot)
         observed = np.zeros_like(hot)

@@ -1,0 +1,1 @@
+"""Radiology reports to one vector per row: find the model, encode, cache, average."""

@@ -1,0 +1,64 @@
+"""Find an encoder's files and fingerprint them, without importing torch."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from survhouse.errors import SurvhouseError, require_extra
+from survhouse.outputs import fingerprints
+
+# Of each list, the first pattern that matches is the one that transformers reads.
+_WEIGHTS = ["model*.safetensors", "pytorch_model*.bin"]
+_VOCABULARY = ["tokenizer.json", "vocab.*", "*.model"]
+_SMALL_FILES = ["*.json", "*.txt", "*.model"]
+
+
+def model_folder(model: str) -> Path:
+    """The folder of a model, given as one or as a hub name. The hub is asked only if no copy is here."""
+    folder = Path(model).expanduser()
+    if not folder.is_dir():
+        folder = _from_hub(model)
+    if not _is_complete(folder):
+        raise SurvhouseError(
+            f"radiology_model {model} lacks config.json, a tokenizer or weights. "
+            "Give a folder written by save_pretrained, for both the model and its tokenizer."
+        )
+    return folder
+
+
+def fingerprint(folder: Path, max_tokens: int) -> str:
+    """Changes whenever a text's vector could, and not when the folder merely moves."""
+    files = [*folder.glob("config.json"), *folder.glob("tokenizer_config.json")]
+    files += [*_first_match(folder, _VOCABULARY), *_first_match(folder, _WEIGHTS)]
+    digests = fingerprints(folder, [file.name for file in files])
+    return hashlib.sha256(" ".join([str(max_tokens), *digests.values()]).encode()).hexdigest()
+
+
+def _from_hub(model: str) -> Path:
+    require_extra("radiology", "transformers")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(model, "config.json")
+        if isinstance(config, str) and _is_complete(Path(config).parent):
+            return Path(config).parent
+        for patterns in (_SMALL_FILES, *_WEIGHTS):  # weights last, so that a cut-off download is incomplete
+            folder = Path(snapshot_download(model, allow_patterns=patterns))
+            if _is_complete(folder):
+                break
+    except Exception as error:  # the hub's client raises its own errors and those of its HTTP library
+        raise SurvhouseError(
+            f"radiology_model {model} is not a folder, and could not be fetched from the Hugging Face hub "
+            f"({type(error).__name__}). Check the name. On a closed network, download the model elsewhere "
+            "and give its folder."
+        ) from error
+    return folder
+
+
+def _is_complete(folder: Path) -> bool:
+    return all(_first_match(folder, patterns) for patterns in (["config.json"], _VOCABULARY, _WEIGHTS))
+
+
+def _first_match(folder: Path, patterns: list[str]) -> list[Path]:
+    return next((files for pattern in patterns if (files := sorted(folder.glob(pattern)))), [])

@@ -1,0 +1,141 @@
+"""Report vectors against the model run by hand, and the cache that keeps them."""
+
+import json
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose, assert_array_equal
+
+from fake_warehouse import write_warehouse
+from survhouse import SurvhouseError, export
+from survhouse.radiology.encoder import Encoder
+from survhouse.radiology.model_files import fingerprint, model_folder
+from survhouse.tensors.preprocessing import Preprocessing
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+SETTINGS = {"radiology_model": MODEL}
+CLEAR, FLUID, TUBE = (
+    "Lungs are clear.",
+    "Large left pleural effusion.",
+    "Tube é.",
+)
+WAREHOUSE = {
+    "settings": {"radiology": True, "timeseries": False, "static": False, "num_windows": 1},
+    "cohort": [(1, 1, 24, "train"), (2, 2, 24, "train"), (3, 3, 24, "val"), (4, 4, 24, "test")],
+    "labels": [(stay, 24, 30.0, 1) for stay in (1, 2, 3, 4)],
+    "reports": [(1, 24, CLEAR), (1, 24, FLUID), (2, 24, " \n"), (2, 24, None), (4, 24, TUBE)],
+}
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    return Encoder(model_folder(MODEL), max_tokens=16, batch_size=4)
+
+
+def by_hand(encoder, text):
+    """One chunk at a time, with no padding."""
+    tokenizer = encoder.tokenizer
+    ids = tokenizer.encode(text, add_special_tokens=False)
+    chunks = [
+        [tokenizer.cls_token_id, *ids[i : i + 14], tokenizer.sep_token_id] for i in range(0, len(ids), 14)
+    ]
+    with torch.no_grad():
+        states = [encoder.model(torch.tensor([c], device=encoder.model.device))[0][0] for c in chunks]
+    return torch.cat(states).mean(dim=0).cpu().numpy()
+
+
+def cached_texts(home):
+    [path] = home.glob("embeddings/*.sqlite")
+    assert path.stat().st_mode & 0o777 == 0o600
+    return sqlite3.connect(path).execute("select count(*) - 1 from vectors").fetchone()[0]
+
+
+def test_vector_is_the_mean_of_all_tokens_whatever_the_batch(encoder):
+    texts = [CLEAR, FLUID * 5 + " Pneumothorax.", TUBE, FLUID, "[PAD] no change"]
+    assert_allclose(encoder(texts), [by_hand(encoder, text) for text in texts], atol=1e-5)
+
+
+def test_chunks_never_outgrow_the_model():
+    chunks, owners = Encoder(model_folder(MODEL), max_tokens=4096, batch_size=4).chunks(
+        ["no", "lung " * 1100]
+    )
+    assert [len(chunk) for chunk in chunks] == [3, 512, 512, 82]
+    assert owners.tolist() == [0, 1, 1, 1]
+
+
+def test_export_averages_reports_and_masks_rows_without_any(encoder, tmp_path):
+    t = export("eicu", tmp_path / "out", SETTINGS, home=write_warehouse(tmp_path, **WAREHOUSE))
+    assert_allclose(t.train.rad[0], (by_hand(encoder, CLEAR) + by_hand(encoder, FLUID)) / 2, atol=1e-5)
+    assert_allclose(t.test.rad[0], by_hand(encoder, TUBE), atol=1e-5)
+    assert (t.train.rad_mask.tolist(), t.val.rad_mask.tolist()) == ([1, 0], [0])
+    assert not t.train.rad[1].any()
+    assert_array_equal(np.load(t.path / "x_train_radiology.npy"), t.train.rad)
+
+    fitted = Preprocessing.load(t.path)
+    assert_array_equal(fitted.apply("eicu", "test", home=tmp_path).rows.rad, t.test.rad)
+    without = fitted.apply(
+        "eicu", home=write_warehouse(tmp_path, **WAREHOUSE | {"settings": {"num_windows": 1}})
+    )
+    assert (without.absent, without.rows.rad.shape) == (["radiology"], (4, 384))
+
+
+RUN = """
+import os, signal, sys, survhouse
+from survhouse.radiology.cache import VectorCache
+add, calls = VectorCache.add, []
+def add_or_die(*args):
+    calls.append(add(*args))
+    if len(calls) == 2:
+        os.kill(os.getpid(), signal.SIGKILL)
+VectorCache.add = add_or_die
+survhouse.export("eicu", sys.argv[1] + "/out", {"radiology_model": sys.argv[2]}, home=sys.argv[1])
+print("torch" in sys.modules)
+"""
+
+
+def test_killed_run_resumes_and_a_cached_one_needs_no_torch(tmp_path, monkeypatch):
+    def run():
+        return subprocess.run([sys.executable, "-c", RUN, tmp_path, MODEL], text=True, capture_output=True)
+
+    write_warehouse(tmp_path, **WAREHOUSE)
+    assert run().returncode == -signal.SIGKILL
+    assert cached_texts(tmp_path) == 2
+    encode, seen = Encoder.__call__, []
+    monkeypatch.setattr(Encoder, "__call__", lambda self, texts: seen.extend(texts) or encode(self, texts))
+    export("eicu", tmp_path / "out", SETTINGS, home=tmp_path)
+    assert seen == [TUBE]
+    assert run().stdout.splitlines()[-1] == "False"
+
+
+def test_fingerprint_follows_content_not_place(tmp_path):
+    folder = shutil.copytree(model_folder(MODEL), tmp_path / "copy")
+    original = fingerprint(model_folder(MODEL), 512)
+    assert fingerprint(model_folder(str(folder)), 512) == original
+    assert fingerprint(folder, 128) != original
+    with (folder / "model.safetensors").open("r+b") as file:
+        file.seek(-4, 2)
+        file.write(b"\0\0\0\0")
+    assert fingerprint(folder, 512) != original
+
+
+def test_code_in_a_model_folder_is_not_run(tmp_path):
+    folder = shutil.copytree(model_folder(MODEL), tmp_path / "copy")
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    config = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config", "AutoModel": "own.Model"}}
+    (folder / "config.json").write_text(json.dumps(config))
+    with pytest.raises(SurvhouseError, match="never runs"):
+        Encoder(folder, 512, 4)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_folder_without_a_model(tmp_path):
+    with pytest.raises(SurvhouseError, match="lacks config"):
+        model_folder(str(tmp_path))
+    with pytest.raises(SurvhouseError, match="is not a folder"):
+        model_folder(str(tmp_path / "mistyped"))
