@@ -129,7 +129,7 @@ def _read_arrays(path: Path) -> dict:
     if not path.is_file():
         raise SurvhouseError("no such file. Name a predictions .npz, such as `survhouse train` writes.")
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as file:
+        with path.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as file:
             if "format_version" in file and int(file["format_version"]) > FORMAT_VERSION:
                 raise SurvhouseError("a newer survhouse wrote this file. Upgrade survhouse to read it.")
             if missing := [name for name in _REQUIRED if name not in file]:

@@ -8,19 +8,18 @@ _BLOCK = 32
 
 def running(operation: np.ufunc, values: np.ndarray) -> np.ndarray:
     """Running sums or products down the rows, one row longer: row i covers the rows before i."""
-    rows, columns = len(values) + 1, values.shape[1:]
-    result = np.empty((rows + -rows % _BLOCK, *columns), values.dtype)
-    result[0] = result[rows:] = operation.identity
-    if values[:1].size < 8 or rows < 4 * _BLOCK:
-        operation.accumulate(values, axis=0, out=result[1:rows])
-        return result[:rows]
+    result = np.empty((len(values) + 1, *values.shape[1:]), values.dtype)
+    result[0] = operation.identity
+    if values[:1].size < 8 or len(values) < 4 * _BLOCK:
+        operation.accumulate(values, axis=0, out=result[1:])
+        return result
     # numpy accumulates one column at a time. Whole rows of every block at once are several times faster.
-    result[1:rows] = values
-    blocks = result.reshape(-1, _BLOCK, *columns)
+    blocks = values[: len(values) - len(values) % _BLOCK].reshape(-1, _BLOCK, *values.shape[1:])
+    result[::_BLOCK] = running(operation, operation.reduce(blocks, axis=1))
     for row in range(1, _BLOCK):
-        operation(blocks[:, row - 1], blocks[:, row], out=blocks[:, row])
-    operation(blocks, running(operation, blocks[:, -1])[:-1, None], out=blocks)
-    return result[:rows]
+        added = values[row - 1 :: _BLOCK]
+        operation(result[row - 1 :: _BLOCK][: len(added)], added, out=result[row::_BLOCK])
+    return result
 
 
 def remaining(values: np.ndarray) -> np.ndarray:
@@ -28,14 +27,16 @@ def remaining(values: np.ndarray) -> np.ndarray:
     return running(np.add, values[::-1])[::-1]
 
 
-def sum_by(group: np.ndarray, groups: int, values: np.ndarray) -> np.ndarray:
-    """The sum of the rows in each group, (groups, columns). Rows in group -1 are left out."""
+def sum_by(group: np.ndarray, groups: int, values: np.ndarray, scale: np.ndarray | None = None) -> np.ndarray:
+    """The sum of the rows in each group, each times its `scale`. Rows in group -1 are left out."""
     if values.shape[1] == 1:
-        return np.bincount(group + 1, values[:, 0], groups + 1)[1:, None]
+        return np.bincount(group + 1, values[:, 0] if scale is None else values[:, 0] * scale, groups + 1)[
+            1:, None
+        ]
     kept = group >= 0
     starts = np.r_[0, kept.cumsum()]
-    ones = np.ones(starts[-1], values.dtype)
-    return csc_array((ones, group[kept], starts), shape=(groups, len(group))) @ values
+    entries = (np.ones(starts[-1]) if scale is None else scale[kept]).astype(values.dtype)
+    return csc_array((entries, group[kept], starts), shape=(groups, len(group))) @ values
 
 
 def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:

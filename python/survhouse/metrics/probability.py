@@ -33,7 +33,6 @@ def gain(
 ) -> np.ndarray:
     """1 - IBS / IBS of the Aalen-Johansen curve of `train`. 0 is no better than that curve; 1 is perfect."""
     null = aalen_johansen(train, times, causes=cause)[cause - 1]
-    outcomes.require_cases(cause, rising(times)[-1])
     baseline = integrated_brier_score(outcomes, np.broadcast_to(null, np.shape(risks)), times, cause)
     return skill(integrated_brier_score(outcomes, risks, times, cause), baseline)
 
@@ -43,7 +42,7 @@ def integrated_log_loss(outcomes: Sample, risks: ArrayLike, times: ArrayLike, ca
     """As `integrated_brier_score`, with the binomial log loss for the squared error."""
 
     def log_loss(error: np.ndarray) -> np.ndarray:
-        return -np.log((1 - np.abs(error)).clip(FLOOR, 1 - FLOOR))
+        return -np.log((1 - np.abs(error)).clip(FLOOR))
 
     return time_average(_weighted_loss(outcomes, risks, times, cause, log_loss), times)
 
@@ -65,7 +64,7 @@ def negative_log_likelihood(
 
 
 def around_exit(outcomes: Sample, cif: ArrayLike, times: np.ndarray, origin: float) -> tuple[np.ndarray, ...]:
-    """Each row's curves (N, K) at the start and end of the step that holds its duration, and at the duration."""
+    """Each row's curves (N, K) at both ends of the step that holds its duration, and at the duration."""
     if np.ndim(cif) != 3 or np.shape(cif)[1] < outcomes.events.max():
         raise SurvhouseError(f"cif must be (rows, causes, times), with every cause; got {np.shape(cif)}.")
     cif = outcomes.probabilities(cif, np.shape(cif)[1], len(times))
@@ -95,22 +94,28 @@ def time_average(values: np.ndarray, times: ArrayLike) -> np.ndarray:
 def _weighted_loss(
     outcomes: Sample, risks: ArrayLike, times: ArrayLike, cause: int, loss: Callable[[np.ndarray], np.ndarray]
 ) -> np.ndarray:
-    """(J, B) censoring-weighted mean of loss(risk - outcome), by two matrix products for all resamples."""
+    """(J, B) censoring-weighted mean of loss(risk - outcome), by matrix products over all resamples."""
     times = rising(times)
     risks = outcomes.probabilities(risks, len(times))
     outcomes.require_follow_up(times[-1])
-    dtype = outcomes.counts.dtype
-    fitted = outcomes.censoring and np.broadcast_to(outcomes.censoring.weights(times), risks.shape)
-    of_ended, of_waiting = np.zeros((2, len(times), outcomes.counts.shape[1]))
-    for start in range(0, len(risks), _ROWS):
-        rows = slice(start, start + _ROWS)
-        ended, waiting = outcomes.states(times, rows)
-        losses = loss(risks[rows] - (ended & (outcomes.events[rows, None] == cause))).astype(
-            dtype, copy=False
-        )
-        of_ended += (losses * ended).T @ outcomes.event_weights[rows]
-        weights = waiting if fitted is None else np.where(waiting, fitted[rows], 0).astype(dtype)
-        of_waiting += (losses * weights).T @ outcomes.counts[rows]
+    counts, fitted, waited = outcomes.counts, outcomes.censoring, outcomes.steps_waited(times)
+    of_ended, of_waiting = np.zeros((2, len(times), counts.shape[1]))
+    # In order of exit, a block of rows is event-free at all early times, and gone at all late ones.
+    order = np.argsort(waited.astype(np.min_scalar_type(len(times))), kind="stable")
+    for rows in np.array_split(order, 1 + len(order) // _ROWS):
+        block = risks[rows].astype(counts.dtype, copy=False)
+        first, last = waited[rows[[0, -1]]]
+        gone = np.arange(first, last) >= waited[rows, None]
+        losses = loss(block[:, :last])
+        if fitted is not None:
+            losses *= np.nan_to_num(fitted.of(rows).weights(times[:last]).astype(counts.dtype), posinf=0)
+        losses[:, first:] *= ~gone
+        of_waiting[:last] += losses.T @ counts[rows]
+
+        ended = outcomes.events[rows] > 0
+        losses = loss(block[ended, first:] - (outcomes.events[rows[ended], None] == cause))
+        losses[:, : last - first] *= gone[ended]
+        of_ended[first:] += losses.T @ outcomes.event_weights[rows[ended]]
     if fitted is None:
         of_waiting *= outcomes.waiting_weights(times)
     return (of_ended + of_waiting) / outcomes.size

@@ -26,7 +26,7 @@ def uno_concordance(outcomes: Sample, risk: ArrayLike, cause: int = 1, tau: floa
 def competing_concordance(
     outcomes: Sample, risk: ArrayLike, cause: int = 1, tau: float = np.inf
 ) -> np.ndarray:
-    """Wolbers' C for events by `tau`: as Uno's, but a row with an earlier competing event is a partner too."""
+    """Wolbers' C for events by `tau`: as Uno's, but rows with an earlier competing event are partners too."""
     return Concordance(outcomes, risk, cause, tau).competing()
 
 
@@ -53,11 +53,11 @@ def auc(outcomes: Sample, risk: ArrayLike, time: float, cause: int = 1) -> np.nd
     """The chance that a row with the cause by `time` has a higher `risk` (N,) than a row without it."""
     risk = outcomes.per_row(risk)
     cases = outcomes.require_cases(cause, time)
-    controls = ~cases & np.logical_or(*outcomes.states(np.array([time])))[:, 0]
-    weights = outcomes.weights_at(time)
-    if not controls.any():
+    controls = np.flatnonzero(~cases & ((outcomes.events > 0) | (outcomes.durations >= time)))
+    of_controls = outcomes.weights_at(time, controls)
+    if not len(controls):
         raise UndefinedMetric(f"every row followed to time {time:g} has had cause {cause}")
-    of_cases, of_controls = weights.compress(cases, axis=0), weights.compress(controls, axis=0)
+    of_cases = outcomes.event_weights.compress(cases, axis=0)
     below = outranked(risk[cases], risk[controls], of_controls)
     return column_dot(of_cases, below) / (of_cases.sum(axis=0) * of_controls.sum(axis=0))
 

@@ -1,8 +1,9 @@
 """The rows being scored, how often each resample holds them, and their censoring weights."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, wraps
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from survhouse.errors import SurvhouseError
 from survhouse.metrics._arrays import remaining, running, share, sum_by
+from survhouse.predictions import TOLERANCE
 
 Labels = tuple[ArrayLike, ArrayLike]  # (durations, events)
 
@@ -30,9 +32,13 @@ class Censoring:
         """1 / G(t-), at times (J,) that all rows share or (N, 1) of their own."""
         return np.exp(self.hazard[np.searchsorted(self.times, times)] * self.relative)
 
+    def of(self, rows: np.ndarray) -> "Censoring":
+        """The same model, for some of the scored rows."""
+        return replace(self, relative=self.relative[rows]) if isinstance(self.relative, np.ndarray) else self
+
 
 class Sample:
-    """Outcomes, with `counts` (N, B): how many times each of B resamples holds each row.
+    """Outcomes, with `counts` (N, B): the whole number of times that each of B resamples holds each row.
 
     Censoring weights come from `censoring`, or else from the Kaplan-Meier curve of each resample.
     """
@@ -83,6 +89,14 @@ class Sample:
         return remaining(leaving.sum(axis=0))[:-2], leaving[:, :-1]
 
     @cached_property
+    def event_table(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The M event times, with the events and the rows at risk at each, (M, B)."""
+        times = np.unique(self.durations[self.events > 0])
+        last_seen = np.searchsorted(times, self.durations, side="right") - 1
+        ended = sum_by(np.where(self.events > 0, last_seen, -1), len(times), self.counts)
+        return times, ended, remaining(sum_by(last_seen, len(times), self.counts))[:-1]
+
+    @cached_property
     def censoring_curve(self) -> tuple[np.ndarray, np.ndarray]:
         """The M censoring times, and Kaplan-Meier's G (M + 1, B) before each and after the last."""
         times = np.unique(self.durations[self.events == 0])
@@ -114,29 +128,36 @@ class Sample:
         followed = curve[np.searchsorted(censored_at, times)]
         return 1 / np.where(followed > 0, followed, np.nan)
 
-    def states(self, times: np.ndarray, rows: slice = slice(None)) -> tuple[np.ndarray, np.ndarray]:
-        """Whether each row has had an event by each time, and whether it is known not to have: (N, J) each."""
-        durations = self.durations[rows, None]
-        ended = np.where(self.events[rows, None] > 0, durations, np.inf) <= times
-        return ended, (durations >= times) & ~ended
+    def steps_waited(self, times: np.ndarray) -> np.ndarray:
+        """(N,) at how many of the times each row is known to be event-free."""
+        last_free = np.where(self.events > 0, np.nextafter(self.durations, -np.inf), self.durations)
+        return np.searchsorted(times, last_free, side="right")
 
-    def weights_at(self, time: float) -> np.ndarray:
-        """(N, B) count times censoring weight at one time; 0 for rows censored before it."""
-        times = np.array([time])
+    def weights_at(self, time: float, rows: np.ndarray | None = None) -> np.ndarray:
+        """(N, B) count times censoring weight at one time, of all or the numbered `rows`; 0 once censored."""
         self.require_follow_up(time)
-        ended, waiting = self.states(times)
-        if self.censoring is None and (ended | waiting).all():
-            return self.counts
-        later = self.waiting_weights(times) if self.censoring is None else self.censoring.weights(times)
-        weights = self.counts * later.astype(self.counts.dtype)
-        weights[~waiting[:, 0]] = 0
-        np.copyto(weights, self.event_weights, where=ended)
+        rows, times = np.arange(len(self)) if rows is None else rows, np.array([time])
+        durations, has_event = self.durations[rows], self.events[rows] > 0
+        ended, lost = np.flatnonzero(has_event & (durations <= time)), ~has_event & (durations < time)
+        later = (
+            self.waiting_weights(times) if self.censoring is None else self.censoring.of(rows).weights(times)
+        )
+        weights = self.counts.take(rows, axis=0)
+        if (later != 1).any():
+            weights *= later.astype(weights.dtype)
+            weights[ended] = self.event_weights.take(rows[ended], axis=0)
+        weights[lost] = 0
         return weights
+
+    @cached_property
+    def followed_until(self) -> float:
+        """The longest duration if a row was censored then. If none was, every later outcome is known."""
+        last = self.durations.max()
+        return last if (self.events[self.durations == last] == 0).any() else np.inf
 
     def require_follow_up(self, time: float) -> None:
         """Refuse a time at which G is 0."""
-        last = self.durations.max()
-        if time > last and (self.events[self.durations == last] == 0).any():
+        if time > self.followed_until:
             raise UndefinedMetric(f"time {time:g} is past follow-up: no row is followed that long")
         if self.censoring is not None:
             needed = np.where(
@@ -147,8 +168,6 @@ class Sample:
 
     def require_cases(self, cause: int, time: float = np.inf) -> np.ndarray:
         """(N,) whether each row had the cause by the time. Undefined if none did."""
-        if cause < 1:
-            raise SurvhouseError(f"cause must be 1, 2, ...; got {cause}.")
         cases = (self.events == cause) & (self.durations <= time)
         if not cases.any():
             raise UndefinedMetric(
@@ -156,21 +175,20 @@ class Sample:
             )
         return cases
 
-    def per_row(self, values: ArrayLike, *shape: int) -> np.ndarray:
+    def per_row(self, values: ArrayLike, *shape: int, probabilities: bool = False) -> np.ndarray:
         """Check that there is one finite prediction, or array of this shape, for each row."""
         values = np.asarray(values, dtype=float)
         if values.shape != (len(self), *shape):
             raise SurvhouseError(f"predictions have shape {values.shape}; expected {(len(self), *shape)}.")
-        if not np.isfinite(values.sum()):
+        low, high = values.min(), values.max()
+        if not np.isfinite([low, high]).all():
             raise SurvhouseError("predictions hold NaN or infinite values.")
+        if probabilities and (low < -TOLERANCE or high > 1 + TOLERANCE):
+            raise SurvhouseError("predictions must be probabilities, but some are outside [0, 1].")
         return values
 
     def probabilities(self, values: ArrayLike, *shape: int) -> np.ndarray:
-        """As `per_row`, for predictions that must be within [0, 1], up to rounding."""
-        values = self.per_row(values, *shape)
-        if values.min() < -1e-5 or values.max() > 1 + 1e-5:
-            raise SurvhouseError("predictions must be probabilities, but some are outside [0, 1].")
-        return values
+        return self.per_row(values, *shape, probabilities=True)
 
 
 def rising(times: ArrayLike) -> np.ndarray:
@@ -186,11 +204,14 @@ def metric(function: Callable[..., Any]) -> Callable[..., Any]:
     Given a `Sample`, results have a last axis for its resamples, and are NaN in one that leaves them
     undefined. Given plain arrays, they have no such axis.
     """
+    parameters = list(signature(function).parameters)[1:]
 
     @wraps(function)
     def either(
         outcomes: Sample | Labels, *args: Any, censoring: Censoring | None = None, **kwargs: Any
     ) -> Any:
+        if (dict(zip(parameters, args, strict=False)) | kwargs).get("cause", 1) < 1:
+            raise SurvhouseError("cause must be 1, 2, ...: 0 is censoring.")
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             if isinstance(outcomes, Sample):
                 if censoring is not None:

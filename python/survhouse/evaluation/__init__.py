@@ -1,0 +1,140 @@
+"""Score any models' predictions against an export, with paired intervals.
+
+export + predictions -> models -> cohorts -> measures, once and for each resample -> tables -> summary
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from survhouse.errors import SurvhouseError
+from survhouse.evaluation.cohorts import Rows, cohorts
+from survhouse.evaluation.measures import measure
+from survhouse.evaluation.models import Model, Sources, match, named
+from survhouse.evaluation.options import Options
+from survhouse.evaluation.resampling import resample
+from survhouse.evaluation.summary import summarise
+from survhouse.evaluation.tables import COLUMNS, Row, cohort_rows
+from survhouse.outputs import private_folder, staged_files
+from survhouse.predictions import TOLERANCE
+from survhouse.spreadsheet import write_csv
+from survhouse.tensors.load import Tensors, load
+
+FORMAT_VERSION = 1
+_FEW_CLUSTERS = 20
+
+
+@dataclass(frozen=True, repr=False)
+class Scores:
+    """The rows of each output file, by its name without `.csv`. Printing gives the comparison."""
+
+    tables: dict[str, list[Row]]
+    settings: dict[str, Any]
+
+    def __repr__(self) -> str:
+        return summarise(self.tables, self.settings)
+
+    def save(self, out: str | Path) -> None:
+        with staged_files(out) as stage:
+            for name, rows in self.tables.items():
+                write_csv(stage / f"{name}.csv", COLUMNS[name], rows)
+            (stage / "scores.json").write_text(json.dumps(self.settings, indent=2) + "\n")
+
+
+def evaluate(
+    tensors: str | Path | Tensors,
+    predictions: Sources,
+    out: str | Path | None = None,
+    *,
+    split: str = "test",
+    times: Sequence[float] | None = None,
+    horizon: float | None = None,
+    goal: str = "probability",
+    threshold: float = 0.1,
+    by: str | Sequence[str] = (),
+    censoring: str = "km",
+    resamples: int = 1000,
+    bootstrap_by: str = "patient",
+    seed: int = 0,
+    ignore_unknown_stays: bool = False,
+) -> Scores:
+    """Score predictions files, or a dict of name to file or `Predictions`, and write the tables to `out`.
+
+    The options are those of `survhouse evaluate`. `times` defaults to the horizon.
+    """
+    tensors = tensors if isinstance(tensors, Tensors) else load(tensors)
+    end = float(tensors.horizon if horizon is None else horizon)
+    times = [end] if times is None else sorted({float(time) for time in times})
+    by = [by] if isinstance(by, str) else list(by)
+    options = Options(
+        split, end, times, goal, float(threshold), by, censoring, int(resamples), bootstrap_by, int(seed)
+    )
+    options.check(tensors.horizon, list(tensors.test.groups))
+    scored = Rows(tensors, split)
+    clusters = _clusters(scored, options)
+    models = [
+        match(name, source, tensors, scored["stay_ids"], scored["landmarks"], horizon, ignore_unknown_stays)
+        for name, source in named(predictions).items()
+    ]
+    if out is not None:
+        private_folder(out)  # if it cannot be made, say so before the work
+
+    tables: dict[str, list[Row]] = {name: [] for name in COLUMNS}
+    assumptions = {model.name: model.predictions.censoring for model in models}
+    for cohort in cohorts(tensors, models, options):
+        estimates = measure(cohort, cohort.outcomes, options.threshold)
+        resampled = list(resample(cohort, clusters, options))
+        for name, row in cohort_rows(cohort, estimates, resampled, assumptions):
+            tables[name].append({column: row.get(column) for column in COLUMNS[name]})
+
+    notes = list(_notes(models, scored, clusters, options))
+    scores = Scores(
+        tables,
+        {"format_version": FORMAT_VERSION, **asdict(options), "models": list(assumptions), "notes": notes},
+    )
+    if out is not None:
+        scores.save(out)
+    return scores
+
+
+def _clusters(scored: Rows, options: Options) -> np.ndarray:
+    """The number of each row's patient or hospital. Refuses rows that cannot be scored as asked."""
+    if not len(scored["origins"]):
+        raise SurvhouseError(f"The {options.split} split of this export has no rows. Choose another --split.")
+    if options.times[0] <= (origin := scored["origins"].min()):
+        raise SurvhouseError(
+            f"Time {options.times[0]:g} is not after the landmark, {origin:g} h. "
+            "--times and --horizon are hours from the start of the stay."
+        )
+    labels = (
+        scored["patient_ids"] if options.bootstrap_by == "patient" else scored.group(options.bootstrap_by)
+    )
+    clusters = np.unique(labels, return_inverse=True)[1]
+    if options.resamples and not clusters.any():
+        raise SurvhouseError(
+            f"All scored rows have the same {options.bootstrap_by}, so there is nothing to resample. "
+            "Choose another --bootstrap-by, or pass --resamples 0."
+        )
+    return clusters
+
+
+def _notes(models: Sequence[Model], scored: Rows, clusters: np.ndarray, options: Options) -> Iterator[str]:
+    origins = scored["origins"]
+    if options.resamples and (count := clusters.max() + 1) < _FEW_CLUSTERS:
+        yield f"with only {count} values of {options.bootstrap_by} to resample, intervals are too narrow."
+    if late := int((origins >= options.horizon).sum()):
+        yield f"{late:,} rows have a landmark at or past the horizon, and are not scored."
+    for model in models:
+        predictions = model.predictions
+        if unknown := model.unknown_stays:
+            yield f"{model.name} has {unknown:,} stays unknown to the export, which are not scored."
+        step = np.searchsorted(predictions.times, origins, side="right") - 1
+        if early := int(((predictions.cif[model.rows, :, step].sum(axis=1) > TOLERANCE) & (step >= 0)).sum()):
+            yield (
+                f"{model.name} gives {early:,} rows some risk by their landmark L, which is read as 0. "
+                "Convert a model fitted from time 0 by [F(t) - F(L)] / S(L)."
+            )
