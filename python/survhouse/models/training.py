@@ -1,0 +1,76 @@
+"""`survhouse train`: fit a model on an export, and predict its test rows."""
+
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from survhouse.errors import SurvhouseError
+from survhouse.models import catalogue
+from survhouse.models.fitted import ARRAYS, DESCRIPTION, Fitted, Problem
+from survhouse.models.protocol import FEW_EVENTS, Model
+from survhouse.outputs import claimed_folder, commit
+from survhouse.predictions import Predictions
+from survhouse.tensors.load import Tensors, load
+from survhouse.tensors.preprocessing import FILE_NAME as PREPROCESSING
+
+PREDICTIONS = "predictions.npz"
+MODEL_FOLDER = "model"
+
+
+def train(
+    tensors: str | Path | Tensors,
+    out: str | Path,
+    model: str | Model = catalogue.DEFAULT,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    seed: int = 0,
+) -> Path:
+    """Write `out/predictions.npz` and the saved model `out/model`, and return the path of the first.
+
+    `model` is a name, `FILE.py:Class` or an object. `settings` holds its options, such as `loss`;
+    `icd` or `radiology` set to false hides that input from it.
+    """
+    tensors = open_export(tensors)
+    options, without = catalogue.split_settings(settings)
+    problem = Problem.of(tensors, without, seed)
+    made = catalogue.create(model, options)
+    if not problem.val.can_stop_early:
+        print(
+            f"The validation rows have under {FEW_EVENTS} events, too few for early stopping.",
+            file=sys.stderr,
+        )
+    with claimed_folder(out) as (out, stage):
+        fitted = problem.fit(catalogue.name_of(model), made)
+        write_run(fitted, fitted.predict(tensors.test), tensors, stage)
+        commit(out, removing=[f"{MODEL_FOLDER}/{name}" for name in (DESCRIPTION, ARRAYS, PREPROCESSING)])
+    print(
+        f"Fitted {fitted.name} on {len(tensors.train):,} rows, and predicted {len(tensors.test):,} test rows "
+        f"in {out / PREDICTIONS}"
+    )
+    if not fitted.can_be_saved:
+        print("The model itself is not saved, since its `fit` returned more than arrays.", file=sys.stderr)
+    return out / PREDICTIONS
+
+
+def open_export(tensors: str | Path | Tensors) -> Tensors:
+    tensors = tensors if isinstance(tensors, Tensors) else load(tensors)
+    if not len(tensors.test):
+        raise SurvhouseError(f"{tensors.path} has no test rows to predict. Raise the setting `test`.")
+    return tensors
+
+
+def write_run(fitted: Fitted, predictions: Predictions, tensors: Tensors, stage: Path) -> None:
+    """The predictions, and the model with the preprocessing that it was fitted with."""
+    stage_predictions(predictions, stage)
+    if fitted.can_be_saved:
+        (stage / MODEL_FOLDER).mkdir()
+        fitted.save(stage / MODEL_FOLDER)
+        shutil.copyfile(tensors.path / PREPROCESSING, stage / MODEL_FOLDER / PREPROCESSING)
+
+
+def stage_predictions(predictions: Predictions, stage: Path) -> None:
+    with TemporaryDirectory(dir=stage) as scratch:  # saving leaves a lock file, which must not be committed
+        predictions.save(Path(scratch) / PREDICTIONS).rename(stage / PREDICTIONS)
