@@ -8,6 +8,7 @@ import pytest
 from survhouse import synth
 from survhouse.synthetic import eicu, mcmed, mimiciv, mimiciv_events
 from survhouse.synthetic.hazards import Cause, Hazards
+from survhouse.synthetic.patients import simulate
 
 # Each gives the stays at risk at the landmark: id, hours to the event, and its code.
 OUTCOMES = {
@@ -53,9 +54,9 @@ def test_drawn_events_follow_the_incidence_of_a_later_stay():
 @pytest.mark.parametrize(
     ("dataset", "outcome", "shares"),
     [
-        ("mimiciv", "death_or_discharge", [0.09, 0.91]),
-        ("eicu", "death_or_discharge", [0.09, 0.91]),
-        ("mcmed", "disposition", [0.58, 0.30, 0.02, 0.10]),
+        ("mimiciv", "death_or_discharge", [0.07, 0.93]),
+        ("eicu", "death_or_discharge", [0.07, 0.93]),
+        ("mcmed", "disposition", [0.56, 0.32, 0.01, 0.11]),
     ],
 )
 def test_true_risks_are_calibrated_and_informative(dataset, outcome, shares, tmp_path, monkeypatch):
@@ -77,6 +78,16 @@ def test_true_risks_are_calibrated_and_informative(dataset, outcome, shares, tmp
                 assert abs(happened[group].sum() - risk[group].sum()) < 4 * sd + 1
     happened = (cause == 1) & (hours <= times[-1])
     assert np.mean((happened - cif[:, 0, -1]) ** 2) < 0.9 * happened.var()
+
+
+@pytest.mark.parametrize(
+    ("layout", "real_shares"),
+    [(mimiciv, [0.09, 0.91]), (eicu, [0.09, 0.91]), (mcmed, [0.593, 0.383, 0.023])],
+)
+def test_outcomes_have_their_real_rates(layout, real_shares):
+    cause = simulate(np.random.default_rng(0), layout.POPULATION, 8000).cause
+    cause[cause == 4] = 2  # ward and observation are published as one figure
+    np.testing.assert_allclose(np.bincount(cause)[1:] / len(cause), real_shares, atol=0.015)
 
 
 def test_death_is_the_first_cause_of_death_or_discharge(tmp_path):
