@@ -14,3 +14,9 @@ survhouse:
     mcmed:
       <<: *duckdb
       path: "{{ env_var('SURVHOUSE_HOME', 'warehouse') }}/mcmed.duckdb"
+    custom:
+      <<: *duckdb
+      path: "{{ env_var('SURVHOUSE_HOME', 'warehouse') }}/custom.duckdb"
+    meds:
+      <<: *duckdb
+      path: "{{ env_var('SURVHOUSE_HOME', 'warehouse') }}/meds.duckdb"

@@ -1,7 +1,9 @@
 """Which raw files a build needs, and where they are."""
 
+import hashlib
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,47 +11,80 @@ from survhouse.errors import SurvhouseError
 from survhouse.warehouse.project import source_of
 
 # In order of preference. A gzip comes first: beside it, a plain file may be a half-finished gunzip.
-SUFFIXES = (".csv.gz", ".csv")
+SUFFIXES = (".csv.gz", ".csv", ".tsv.gz", ".tsv", ".parquet")
+WORKBOOKS = (".xlsx", ".xls", ".ods")
 SEARCHED = ("*", "*/*", "*/*/*")
 
 
 @dataclass(frozen=True)
 class RawTable:
-    """A table of a data set's sources.yml, under one build's settings."""
+    """A table of a data set's sources.yml, under one build's settings. docs/add-a-data-set.md explains `meta`."""
 
     name: str
     columns: dict[str, str]  # name to DuckDB type
     meta: Mapping[str, Any]
     settings: Mapping[str, Any]
+    column_meta: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     @property
     def is_needed(self) -> bool:
         conditions = self.meta.get("needed_if", {})
         return not conditions or any(self.settings[name] == value for name, value in conditions.items())
 
+    @property
+    def is_sheet(self) -> bool:
+        """Made by a user, perhaps in a spreadsheet, rather than published."""
+        return bool(self.meta.get("is_sheet"))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The settings that change how this table is read."""
+        return {name: self.settings[name] for name in self.meta.get("options", [])}
+
     def find(self) -> Path:
-        """The file with this table's name, in any letter case, nearest to the top of its folder."""
-        folder = self._folder()
-        named = self.settings["files"].get(self.name)
-        if named and (folder / named).is_file():
-            return folder / named
-        stem = _stem(Path(named).name if named else self.meta.get("file", self.name).format(**self.settings))
-        for pattern in SEARCHED:
-            found = [path for path in folder.glob(pattern) if _stem(path.name) == stem and path.is_file()]
-            for suffix in SUFFIXES:
-                match sorted(path for path in found if path.name.lower().endswith(suffix)):
-                    case [path]:
-                        return path
-                    case [first, second, *_]:
-                        raise SurvhouseError(
-                            f"Both {first} and {second} could be {self.name}. "
-                            f"Choose one with the setting files, as in {{{self.name}: path}}."
-                        )
-        setting = self.meta.get("folder", "raw_dir")
+        """The file, or folder of Parquet files, with this table's name in any letter case."""
+        if path := self.search():
+            return path
+        setting, named = self.meta.get("folder", "raw_dir"), self.settings["files"].get(self.name)
         switches = " and ".join(self.meta.get("needed_if", {}))
+        remedy = f", correct {setting}, or change {switches}." if switches else f", or correct {setting}."
+        if self.is_sheet:
+            wanted = named or f"{self.name}.csv, .csv.gz or .parquet"
+            raise SurvhouseError(
+                f"No {wanted} is in {self._folder()}. "
+                f"Name your file with the setting files, as in {{{self.name}: my_file.csv}}{remedy}"
+            )
+        wanted = "folder {}/ of Parquet files" if self.meta.get("is_folder") else "{}.csv or its .gz"
+        wanted = f"{named} or its .gz" if named else wanted.format(self._stem())
         raise SurvhouseError(
-            f"No {named or stem + '.csv'} or its .gz is in {folder} or two levels below. Download it there"
-            + (f", correct {setting}, or change {switches}." if switches else f", or correct {setting}.")
+            f"No {wanted} is in {self._folder()} or two levels below. Download it there{remedy}"
+        )
+
+    def search(self) -> Path | None:
+        """The match nearest to the top of the folder. Below a user's folder may lie drafts, so none counts."""
+        folder, stem = self._folder(), self._stem()
+        named = self.settings["files"].get(self.name)
+        if named and parts(folder / str(named)):
+            return folder / str(named)
+        for pattern in SEARCHED[: 1 if self.is_sheet else None]:
+            found = sorted(
+                (path for path in folder.glob(pattern) if _stem(path.name) == stem and _is_table(path)),
+                key=lambda path: (_rank(path), path),
+            )
+            if len(found) > 1 and (self.is_sheet or _rank(found[0]) == _rank(found[1])):
+                raise SurvhouseError(
+                    f"Both {found[0]} and {found[1]} could be {self.name}. "
+                    f"Choose one with the setting files, as in {{{self.name}: path}}."
+                )
+            if found:
+                return found[0]
+        workbooks = (path for path in folder.iterdir() if path.suffix.lower() in WORKBOOKS)
+        return next((path for path in workbooks if path.stem.lower() == stem), None)  # to be refused by name
+
+    def _stem(self) -> str:
+        named = self.settings["files"].get(self.name)
+        return _stem(
+            Path(str(named)).name if named else self.meta.get("file", self.name).format(**self.settings)
         )
 
     def _folder(self) -> Path:
@@ -70,22 +105,70 @@ def raw_tables(settings: Mapping[str, Any]) -> dict[str, RawTable]:
         table["name"]: RawTable(
             table["name"],
             {column["name"].lower(): column["data_type"] for column in table["columns"]},
-            table.get("config", {}).get("meta", {}),
+            _meta(table),
             settings,
+            {column["name"].lower(): _meta(column) for column in table["columns"]},
         )
         for table in source_of(settings["dataset"])["tables"]
     }
     if unknown := sorted(settings["files"].keys() - tables.keys()):
         raise SurvhouseError(f"Setting files names {unknown[0]!r}, which is not one of: {', '.join(tables)}.")
+    names = {name: None for table in tables.values() for name in table.columns}
+    qualified = {f"{table.name}.{name}" for table in tables.values() for name in table.columns}
+    if unknown := sorted(map(str, settings.get("columns", {}).keys() - names.keys() - qualified)):
+        raise SurvhouseError(
+            f"Setting columns names {unknown[0]!r}, which is not one of: {', '.join(names)}. "
+            "Write our name first, as in {stay_id: my_column}."
+        )
     return tables
 
 
+def defaults_for_absent_files(dataset: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The defaults that change because an optional table is neither named nor there."""
+    files = given.get("files") or {}
+    if not given.get("raw_dir") or not isinstance(files, Mapping):
+        return {}  # other checks explain these
+    located = {"raw_dir": str(given["raw_dir"]), "files": files}
+    defaults: dict[str, Any] = {}
+    for table in source_of(dataset)["tables"]:
+        name, meta = table["name"], _meta(table)
+        if "if_absent" in meta and name not in files and not RawTable(name, {}, meta, located).search():
+            defaults |= meta["if_absent"]
+    return defaults
+
+
+def parts(path: Path) -> list[Path]:
+    """The files that make a table: one, or a folder's Parquet files. Hidden ones are a tool's leftovers."""
+    if not path.is_dir():
+        return [path] if path.is_file() else []
+    found = (part for part in path.rglob("*.parquet") if part.is_file())
+    return sorted(part for part in found if not any(name[0] in "._" for name in part.relative_to(path).parts))
+
+
+def is_parquet(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() == ".parquet"
+
+
 def identity(path: Path) -> dict[str, Any]:
-    """What tells one version of a file from another, without reading it."""
-    status = path.stat()
-    return {"path": str(path), "bytes": status.st_size, "modified_ns": status.st_mtime_ns}
+    """What tells one version of a file or folder from another, without reading it."""
+    statuses = {str(part): part.stat() for part in (parts(path) or [path])}
+    versions = {name: (status.st_size, status.st_mtime_ns) for name, status in statuses.items()}
+    sizes, times = zip(*versions.values(), strict=True)
+    listing = {"listing": hashlib.sha256(repr(versions).encode()).hexdigest()} if path.is_dir() else {}
+    return {"path": str(path), "bytes": sum(sizes), "modified_ns": max(times), **listing}
+
+
+def _meta(entry: Mapping[str, Any]) -> Mapping[str, Any]:
+    return entry.get("config", {}).get("meta", {})
+
+
+def _is_table(path: Path) -> bool:
+    return (path.is_dir() or path.name.lower().endswith(SUFFIXES)) and bool(parts(path))
+
+
+def _rank(path: Path) -> int:
+    return next((rank for rank, end in enumerate(SUFFIXES) if path.name.lower().endswith(end)), len(SUFFIXES))
 
 
 def _stem(name: str) -> str:
-    name = name.lower()
-    return next((name.removesuffix(suffix) for suffix in SUFFIXES if name.endswith(suffix)), name)
+    return re.sub(f"({'|'.join(map(re.escape, SUFFIXES))})$", "", name.lower())

@@ -9,6 +9,7 @@ from threading import Event
 from isal import igzip, isal_zlib
 
 from survhouse.errors import SurvhouseError
+from survhouse.raw.files import parts
 
 CHECKSUMS = "SHA256SUMS.txt"
 BLOCK_BYTES = 1 << 22
@@ -20,6 +21,8 @@ def is_gzip(path: Path) -> bool:
 
 def verify(path: Path, stop: Event | None = None) -> str:
     """The file's SHA-256, checked against the publisher's list; without one, a gzip's CRC is checked."""
+    if path.is_dir():
+        return hashlib.sha256("".join(verify(part, stop) for part in parts(path)).encode()).hexdigest()
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     listing, published = _published_digest(path)

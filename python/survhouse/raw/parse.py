@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
@@ -13,7 +14,8 @@ from tqdm import tqdm
 from survhouse.errors import SurvhouseError
 from survhouse.raw.files import RawTable, identity
 from survhouse.raw.integrity import verify
-from survhouse.raw.scan import literal, rows_explained, scan
+from survhouse.raw.scan import literal
+from survhouse.raw.source import open_source
 
 
 def parse_once(con: duckdb.DuckDBPyConnection, table: RawTable, name: str, sql: str, force: bool) -> str:
@@ -22,24 +24,25 @@ def parse_once(con: duckdb.DuckDBPyConnection, table: RawTable, name: str, sql: 
         return "not needed"
     path = table.find()
     file = identity(path)
-    query = hashlib.sha256(f"{table.columns}{sql}".encode()).hexdigest()
+    query = hashlib.sha256(f"{table.columns}{table.options or ''}{sql}".encode()).hexdigest()
     earlier = parsed_files(con).get(name)
     sha256 = earlier["sha256"] if earlier and file.items() <= earlier.items() and not force else None
     if earlier and sha256 and earlier["query"] == query:
+        _tell(earlier.get("notes", []))
         return "unchanged"
 
-    con.execute(f'create or replace temp view "{table.name}" as {scan(table, path)}')
     con.begin()
     try:
-        sha256 = _store(con, path, f'create or replace table main."{name}" as {sql}', sha256)
+        sha256, notes = _store(con, table, path, f'create or replace table main."{name}" as {sql}', sha256)
         if identity(path) != file:
             raise SurvhouseError(f"{path} changed while it was being read. Build again once it is complete.")
-        record = {"source": table.name, **file, "sha256": sha256, "query": query}
+        record = {"source": table.name, **file, "sha256": sha256, "query": query, "notes": notes}
         con.execute(f'comment on table main."{name}" is {literal(json.dumps(record))}')
     except BaseException:
         con.rollback()
         raise
     con.commit()
+    _tell(notes)
     return "read"
 
 
@@ -49,7 +52,13 @@ def parsed_files(con: duckdb.DuckDBPyConnection) -> dict[str, dict[str, Any]]:
     return {name: json.loads(comment) for name, comment in rows}
 
 
-def _store(con: duckdb.DuckDBPyConnection, path: Path, statement: str, sha256: str | None) -> str:
+def _tell(notes: list[str]) -> None:
+    sys.stderr.write("".join(f"{note}\n" for note in notes))
+
+
+def _store(
+    con: duckdb.DuckDBPyConnection, table: RawTable, path: Path, statement: str, sha256: str | None
+) -> tuple[str, list[str]]:
     """Run the statement while other threads verify the file and show progress."""
     con.execute("set enable_progress_bar = true; set enable_progress_bar_print = false")
     done, stop = Event(), Event()
@@ -57,7 +66,8 @@ def _store(con: duckdb.DuckDBPyConnection, path: Path, statement: str, sha256: s
         verified: Future[str] = pool.submit(lambda: sha256 or verify(path, stop))
         pool.submit(_show_progress, con, path, done)
         try:
-            with rows_explained(path):
+            with open_source(con, table, path) as (rows, notes):
+                con.execute(f'create or replace temp view "{table.name}" as {rows}')
                 con.execute(statement)
         except duckdb.InterruptException:
             stop.set()
@@ -67,7 +77,7 @@ def _store(con: duckdb.DuckDBPyConnection, path: Path, statement: str, sha256: s
             raise
         finally:
             done.set()
-        return verified.result()
+        return verified.result(), notes
 
 
 def _show_progress(con: duckdb.DuckDBPyConnection, path: Path, done: Event) -> None:

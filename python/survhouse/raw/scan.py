@@ -1,23 +1,18 @@
 """The query that reads a raw file: columns bound by header, types declared, nothing guessed."""
 
-import csv
 import glob
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 
 import duckdb
-from isal import igzip
 
 from survhouse.errors import SurvhouseError
-from survhouse.raw.files import RawTable
-from survhouse.raw.integrity import damage_explained, is_gzip
+from survhouse.raw.files import RawTable, is_parquet, parts
+from survhouse.raw.header import MAX_LINE_BYTES, Header, header_of
+from survhouse.raw.integrity import is_gzip
 
-SEPARATORS = ",;\t|"
-MAX_TITLE_ROWS = 20
-MAX_LINE_BYTES = 2_000_000
 EXPECTED = {
     "TIMESTAMP": "a time written like 2150-03-04 05:06:07",
     "DATE": "a date written like 2150-03-04",
@@ -26,65 +21,58 @@ EXPECTED = {
 
 
 def scan(table: RawTable, path: Path) -> str:
-    """A `select` of the table's declared columns."""
-    skipped, separator, header = _layout(table, path)
-    columns = {
-        name if name in table.columns else f"unused_{position}": table.columns.get(name, "varchar")
-        for position, name in enumerate(header)
-    }
+    """A `select` of the table's declared columns. An optional one that the file lacks is null."""
+    header = header_of(table, path)
+    if is_parquet(path):
+        rows = parquet_rows(path)
+        cells = {name: identifier(header.parquet_names[position]) for name, position in header.bound.items()}
+    else:
+        declared = {position: name for name, position in header.bound.items()}
+        names = [declared.get(position, f"unused_{position}") for position in range(len(header.names))]
+        rows = csv_rows(path, header, {name: table.columns.get(name, "varchar") for name in names})
+        cells = {name: identifier(name) for name in header.bound}
+    columns = (
+        f'cast({cells.get(name, "null")} as {kind}) as "{name}"' for name, kind in table.columns.items()
+    )
+    return f"select {', '.join(columns)} from {rows}"
+
+
+def csv_rows(path: Path, header: Header, columns: Mapping[str, str]) -> str:
     # Small buffers let one core parse while the other inflates.
-    return f"""
-        select {", ".join(f'"{name}"' for name in table.columns)}
-        from read_csv(
-            {literal(glob.escape(str(path)))}, columns = {columns}, skip = {skipped}, header = false,
-            delim = '{separator}', quote = '"', escape = '"', auto_detect = false, hive_partitioning = false,
-            compression = '{"gzip" if is_gzip(path) else "none"}',
-            max_line_size = {MAX_LINE_BYTES}, buffer_size = {2 * MAX_LINE_BYTES}
-        )
-    """
+    return f"""read_csv(
+        {literal(glob.escape(str(path)))}, columns = {columns}, skip = {header.skipped}, header = false,
+        delim = '{header.separator}', quote = '"', escape = '"', auto_detect = false, hive_partitioning = false,
+        compression = '{"gzip" if is_gzip(path) else "none"}',
+        max_line_size = {MAX_LINE_BYTES}, buffer_size = {2 * MAX_LINE_BYTES}
+    )"""
+
+
+def parquet_rows(path: Path) -> str:
+    files = ", ".join(literal(glob.escape(str(part))) for part in parts(path))
+    return f"read_parquet([{files}], union_by_name = true, hive_partitioning = false)"
 
 
 def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def _layout(table: RawTable, path: Path) -> tuple[int, str, list[str]]:
-    """The lines before the data, the separator and the column names. The header is the line that has ours."""
-    if not table.meta.get("has_header", True):
-        return 0, ",", list(table.columns)
-    opener = igzip.open if is_gzip(path) else open
-    with damage_explained(path), opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
-        lines = list(islice(iter(lambda: file.readline(csv.field_size_limit()), ""), MAX_TITLE_ROWS + 1))
-    if not lines:
-        raise SurvhouseError(f"{path} is empty, without even a header. Download it again.")
-    candidates = [
-        (
-            number,
-            separator,
-            [name.strip().lower() for name in next(csv.reader([line], delimiter=separator), [])],
-        )
-        for number, line in enumerate(lines, start=1)
-        for separator in SEPARATORS
-    ]
-    number, separator, header = max(
-        candidates, key=lambda candidate: len(table.columns.keys() & candidate[2])
-    )
-    if missing := [name for name in table.columns if name not in header]:
-        raise SurvhouseError(
-            f"{path} has no column {', '.join(missing)}. Use the file as published: UTF-8 text with its header."
-        )
-    if repeated := [name for name in table.columns if header.count(name) > 1]:
-        raise SurvhouseError(f"{path} has two columns named {repeated[0]}. Remove one.")
-    return number, separator, header
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
 
 
 @contextmanager
-def rows_explained(path: Path) -> Iterator[None]:
+def rows_explained(path: Path, remedy: str = "Correct it, or download the file again.") -> Iterator[None]:
     """Reword DuckDB's errors about a file's content, which quote the patient's row."""
     try:
         yield
     except (duckdb.ConversionException, duckdb.InvalidInputException) as error:
-        raise SurvhouseError(f"{path}{_fault(str(error))} Correct it, or download the file again.") from None
+        if is_parquet(path):
+            raise SurvhouseError(f"{path} is damaged, or a column has the wrong type. {remedy}") from None
+        raise SurvhouseError(f"{path}{_fault(str(error))} {remedy}") from None
+    except duckdb.Error as error:
+        if not is_parquet(path) or type(error) not in (duckdb.Error, duckdb.IOException):
+            raise
+        raise SurvhouseError(f"{path} could not be read. Check the disk, and copy it again.") from None
 
 
 def _fault(message: str) -> str:

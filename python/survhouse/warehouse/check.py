@@ -9,7 +9,7 @@ import duckdb
 from survhouse.errors import SurvhouseError
 from survhouse.raw.files import RawTable, identity, raw_tables
 from survhouse.raw.integrity import verify
-from survhouse.raw.scan import rows_explained, scan
+from survhouse.raw.source import open_source
 from survhouse.warehouse.settings import resolve
 
 # Smaller files are checked whole. The build verifies and parses all of a larger one.
@@ -49,13 +49,14 @@ def check_files(
 def _check_content(table: RawTable, path: Path, whole: bool) -> str:
     if whole:
         verify(path)
-    rows = scan(table, path) + ("" if whole else f" limit {SAMPLE_ROWS}")
     with duckdb.connect() as con:
+        con.execute("set enable_progress_bar = false")
         try:
-            with rows_explained(path):
+            with open_source(con, table, path, None if whole else SAMPLE_ROWS) as (rows, notes):
                 # Counting every column makes DuckDB convert every column.
                 ((count, *_),) = con.execute(f"select count(*), count(columns(*)) from ({rows})").fetchall()
         except (SurvhouseError, duckdb.IOException) as fault:
             verify(path)  # damage explains a bad row better than the row does
             raise SurvhouseError(str(fault)) from None
-    return f"{count:,} rows, all checked" if whole else f"the first {count:,} rows checked"
+    extent = f"{count:,} rows, all checked" if whole else f"the first {count:,} rows checked"
+    return "\n  ".join([extent, *notes])

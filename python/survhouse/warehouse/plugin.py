@@ -13,7 +13,7 @@ from dbt_common.exceptions import DbtRuntimeError
 
 from survhouse.errors import SurvhouseError
 from survhouse.outputs import private_folder
-from survhouse.raw.files import raw_tables
+from survhouse.raw.files import defaults_for_absent_files, raw_tables
 from survhouse.raw.parse import parse_once
 from survhouse.warehouse.connection import engine_options, open_file
 
@@ -37,6 +37,9 @@ class Plugin(BasePlugin):
     def store(self, target_config: Any) -> None:
         job = target_config.config
         with _as_dbt_error():
+            if "given" in job:
+                job["defaults"] = defaults_for_absent_files(job["dataset"], job["given"])
+                return
             table = raw_tables(job["settings"])[job["table"]]
             name = target_config.relation.identifier
             job["outcome"] = parse_once(self._thread.cursor, table, name, job["sql"], job["force"])

@@ -11,6 +11,7 @@ from jinja2.runtime import Context, Macro
 from jinja2.sandbox import SandboxedEnvironment
 
 from survhouse.errors import SurvhouseError
+from survhouse.raw.files import defaults_for_absent_files
 from survhouse.warehouse.project import PROJECT_DIR, source_of
 
 _MACRO_FILES = ("resolve_settings.sql", "derive_settings.sql")
@@ -18,7 +19,8 @@ _MACRO_FILES = ("resolve_settings.sql", "derive_settings.sql")
 
 def resolve(dataset: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """Every SQL setting, checked and typed, with defaults filled in."""
-    return _value_of(_macros().resolve_settings, dataset, dict(given), _project_rules(), _declared(dataset))
+    given = defaults_for_absent_files(dataset, given) | dict(given)
+    return _value_of(_macros().resolve_settings, dataset, given, _project_rules(), _declared(dataset))
 
 
 def setting_names(dataset: str) -> list[str]:

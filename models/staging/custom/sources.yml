@@ -1,0 +1,122 @@
+sources:
+  - name: custom
+    description: A user's own tables. docs/own-data.md describes them, and these settings.
+    database: temp
+    schema: main
+    config:
+      meta:
+        settings:
+          max_horizon_hours: {default: null}
+          outcome: {default: event, choices: [event]}
+          split_by: {choices: [person, hospital, year_group, files]}
+
+          columns: {type: map, default: {}}
+          time_unit: {type: text, default: hours, choices: &units [seconds, minutes, hours, days, weeks, months, years]}
+          offset_unit: {type: text, choices: *units}
+          causes: {type: map, default: {}}
+          censored_values: {type: text, many: true, default: ["0"]}
+          static_columns: {type: text, many: true}
+          measurement_columns: {type: text, many: true}
+          categorical_columns: {type: text, many: true}
+          ignored_columns: {type: text, many: true}
+          feature_names: {type: map, default: {}}
+          diagnoses_are_history: {type: boolean, default: false}
+
+          encoding: {type: text}
+          decimal_mark: {type: text, choices: [".", ","]}
+          date_format: {type: text}
+          missing_values: {type: text, many: true}
+          stray_words: {type: text, default: stop, choices: [stop, missing]}
+    tables:
+      - name: stays
+        config:
+          meta:
+            is_sheet: true
+            options: [
+              columns, encoding, decimal_mark, date_format, missing_values, stray_words,
+              static_columns, categorical_columns, ignored_columns,
+            ]
+            others:
+              chosen_by: static_columns
+              categories: true
+              left_out:
+                ? &ids '(^|[\W_])(id|mrn|csn|ssn)$|^(patient|subject|stay|visit|record|encounter)_?(id|no|number)$|^(unnamed|__index)|^(patient|first|last|full|sur)?_?name$'
+                : named like an id
+                ? &times '(^|[\W_])(date|time|timestamp|dob|dod)($|[\W_])|(admit|disch|chart|store|death|in|out)time$'
+                : named like a time
+                ? &outcomes '(^|[\W_])(los|event|duration|outcome|died|surv|survival|survived|alive)($|[\W_])|death|dead$|decease|expire|mortality|discharge|censor|readmi|follow.?up|length.of.stay'
+                : named like an outcome
+                ? &remarks '^(notes?|comments?|remarks?)$'
+                : named like free text
+        columns:
+          - {name: stay_id, data_type: varchar, config: {meta: {is_id: true, is_key: true}}}
+          - {name: patient_id, data_type: varchar, config: {meta: {is_id: true, is_key: true, optional: true, aliases: [subject_id, person_id, mrn]}}}
+          - {name: duration_hours, data_type: double}
+          - {name: event, data_type: varchar}
+          - {name: start_time, data_type: timestamp, config: &optional {meta: {optional: true}}}
+          - {name: split, data_type: varchar, config: *optional}
+          - {name: age, data_type: double, config: {meta: {optional: true, is_feature: true}}}
+          - {name: sex, data_type: varchar, config: &group {meta: {optional: true, is_category: true}}}
+          - {name: race, data_type: varchar, config: *group}
+          - {name: hospital, data_type: varchar, config: *group}
+          - {name: year_group, data_type: varchar, config: *group}
+          - {name: unit, data_type: varchar, config: *group}
+
+      - name: measurements
+        config:
+          meta:
+            is_sheet: true
+            needed_if: {timeseries: true}
+            if_absent: {timeseries: false, landmark_hours: [0]}
+            options: [
+              columns, encoding, decimal_mark, date_format, missing_values, stray_words,
+              measurement_columns, ignored_columns,
+            ]
+            others:
+              chosen_by: measurement_columns
+              unless: feature
+              sample_rows: 20000
+              left_out:
+                *ids : named like an id
+                *times : named like a time
+                *outcomes : named like an outcome
+                *remarks : named like free text
+        columns:
+          - &stay_id {name: stay_id, data_type: varchar, config: {meta: {is_id: true}}}
+          - &hours {name: hours, data_type: double, config: {meta: {instead: time}}}
+          - &time {name: time, data_type: timestamp, config: {meta: {optional: true, is_day_end: true, aliases: [timestamp, charttime]}}}
+          - &known_hours {name: known_hours, data_type: double, config: *optional}
+          - &known_time {name: known_time, data_type: timestamp, config: {meta: {optional: true, is_day_end: true, aliases: [storetime]}}}
+          - {name: feature, data_type: varchar, config: {meta: {optional: true, needs: [value]}}}
+          - {name: value, data_type: double, config: {meta: {optional: true, needs: [feature]}}}
+          - {name: unit, data_type: varchar, config: *optional}
+
+      - name: diagnoses
+        config:
+          meta:
+            is_sheet: true
+            needed_if: {icd: true}
+            if_absent: {icd: false}
+            options: &options [columns, encoding, decimal_mark, date_format, missing_values]
+        columns:
+          - *stay_id
+          - {name: code, data_type: varchar, config: {meta: {aliases: [icd_code]}}}
+          - {name: icd_version, data_type: double, config: *optional}
+          - {name: hours, data_type: double, config: *optional}
+          - *time
+          - *known_hours
+          - *known_time
+
+      - name: reports
+        config:
+          meta:
+            is_sheet: true
+            needed_if: {radiology: true}
+            options: *options
+        columns:
+          - *stay_id
+          - {name: text, data_type: varchar}
+          - *hours
+          - *time
+          - *known_hours
+          - *known_time

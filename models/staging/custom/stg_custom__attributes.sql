@@ -1,0 +1,29 @@
+{{ config(materialized='ephemeral') }}
+
+-- The reader has sorted the feature columns into numbers and categories. It gives NaN for a stray word.
+with cells as (
+    select
+        stay_id,
+        substr(name, length('number:') + 1) as name,
+        nullif(number, 'nan') as value
+    from (select stay_id, columns('^number:') from {{ ref('raw_custom__stays') }})
+    unpivot (number for name in (columns('^number:')))
+    union all by name
+    select
+        stay_id,
+        substr(name, length('category:') + 1) as name,
+        category
+    from (select stay_id, columns('^category:') from {{ ref('raw_custom__stays') }})
+    unpivot (category for name in (columns('^category:')))
+)
+
+select
+    stay_id,
+    'feature' as source,
+    {{ custom_feature('name') }} as code,
+    value,
+    category,
+    0 as measured_seconds
+from cells
+-- `age` comes from the stay itself.
+where {{ custom_feature('name') }} != 'age'
