@@ -1,7 +1,10 @@
 """Texts to vectors: the mean of a transformer's last layer over all of a text's tokens."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,12 +14,12 @@ from transformers import AutoModel, AutoTokenizer
 from survhouse.errors import SurvhouseError
 
 # On a CPU, batches that stay in its cache are the fastest; a GPU wants them as large as allowed.
-_TOKENS_PER_CPU_THREAD = 512
+_TOKENS_PER_CPU_BATCH = 512
 
 
 class Encoder:
     def __init__(self, folder: Path, max_tokens: int, batch_size: int) -> None:
-        safely = {"local_files_only": True, "trust_remote_code": False}
+        safely: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(folder, **safely)
             model, loading = AutoModel.from_pretrained(
@@ -39,16 +42,17 @@ class Encoder:
         positions = getattr(model.config, "max_position_embeddings", max_tokens)
         self.max_tokens = min(max_tokens, self.tokenizer.model_max_length, positions)
         self._batch_size = batch_size
-        on_cpu = _TOKENS_PER_CPU_THREAD * torch.get_num_threads()
-        self._batch_tokens = on_cpu if device.type == "cpu" else batch_size * self.max_tokens
+        self._batch_tokens = _TOKENS_PER_CPU_BATCH if device.type == "cpu" else batch_size * self.max_tokens
 
     def __call__(self, texts: list[str]) -> np.ndarray:
         """A float32 vector for each text. A long one is split into chunks, whose tokens all count alike."""
         chunks, owners = self.chunks(texts)
         lengths = np.array([len(chunk) for chunk in chunks])
         sums = np.zeros((len(texts), self.model.config.hidden_size))
-        for batch in self._batches(lengths):
-            np.add.at(sums, owners[batch], self._token_sums([chunks[index] for index in batch]))
+        batches = list(self._batches(lengths))
+        with self._workers() as pool:
+            results = pool.map(lambda batch: self._token_sums([chunks[index] for index in batch]), batches)
+            np.add.at(sums, owners[np.concatenate(batches)], np.concatenate(list(results)))
         return (sums / np.bincount(owners, lengths)[:, None]).astype(np.float32)
 
     def chunks(self, texts: list[str]) -> tuple[list[list[int]], np.ndarray]:
@@ -65,6 +69,17 @@ class Encoder:
             size = np.clip(self._batch_tokens // lengths[left[0]], 1, self._batch_size)
             batch, left = np.split(left, [size])
             yield batch
+
+    @contextmanager
+    def _workers(self) -> Iterator[ThreadPoolExecutor]:
+        """A batch on each core is faster than all cores on one batch."""
+        threads = torch.get_num_threads()
+        n_workers = threads if self.model.device.type == "cpu" else 1
+        try:
+            with ThreadPoolExecutor(n_workers, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+                yield pool
+        finally:
+            torch.set_num_threads(threads)
 
     @torch.inference_mode()
     def _token_sums(self, chunks: list[list[int]]) -> np.ndarray:

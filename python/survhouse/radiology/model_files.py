@@ -43,7 +43,8 @@ def _from_hub(model: str) -> Path:
         config = try_to_load_from_cache(model, "config.json")
         if isinstance(config, str) and _is_complete(Path(config).parent):
             return Path(config).parent
-        for patterns in (_SMALL_FILES, *_WEIGHTS):  # weights last, so that a cut-off download is incomplete
+        # Weights come last, so that a cut-off download is seen to be incomplete.
+        for patterns in (_SMALL_FILES, _WEIGHTS[:1], _WEIGHTS[1:]):
             folder = Path(snapshot_download(model, allow_patterns=patterns))
             if _is_complete(folder):
                 break

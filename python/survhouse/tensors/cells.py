@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from survhouse.errors import SurvhouseError
 
-BATCH_CELLS = 500_000
+BATCH_CELLS = 1_000_000
 _RECORD = np.dtype([("slot", np.int32), ("name", np.int32), ("value", np.float64)])
 BYTES_PER_CELL = _RECORD.itemsize
 

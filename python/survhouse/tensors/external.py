@@ -1,6 +1,7 @@
 """Apply fitted preprocessing to the rows of another warehouse."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ def apply(fitted: Preprocessing, dataset: str, split: str | None, home: str | Pa
                 )
             transform = Transform(fitted, rows, reports)
             n_rows = sum(piece.n_rows for piece in rows.pieces)
-            arrays = {
+            arrays: dict[str, Any] = {
                 name: np.empty((n_rows, *shape), np.float32) for name, shape in transform.shapes.items()
             }
             start = 0
@@ -57,7 +58,7 @@ def _require_same_task(fitted: Preprocessing, rows: Rows, dataset: str) -> None:
 
 
 def _absent(fitted: Preprocessing, rows: Split) -> list[str]:
-    seen = rows.mask.any(axis=(0, 1))
+    seen = rows.mask.max(axis=(0, 1), initial=0)
     absent = [column.feature for column, found in zip(fitted.columns, seen, strict=True) if not found]
     others = {"diagnoses": rows.icd, "radiology": rows.rad_mask}
     absent += [name for name, values in others.items() if values is not None and not values.any()]

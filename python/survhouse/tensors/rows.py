@@ -17,7 +17,7 @@ from survhouse.tensors.cells import BYTES_PER_CELL, Cells, LongTable, Piece, bro
 from survhouse.tensors.load import SPLITS, origins_of
 from survhouse.warehouse.connection import read_settings
 
-WINDOWS_PER_PIECE = 16_384
+WINDOWS_PER_PIECE = 8_192
 
 _GROUPS = {
     **{name: name for name in ("sex", "race", "hospital", "year_group", "unit")},

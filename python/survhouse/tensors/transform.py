@@ -22,7 +22,7 @@ class Transform:
     def __init__(self, fitted: Preprocessing, rows: Rows, reports: "ReportVectors | None") -> None:
         self._fitted, self._rows, self._reports = fitted, rows, reports
         carries_forward = fitted.settings.dynamic_method == "forward_fill"
-        self._blocks = [
+        self._blocks: list[_Numbers | _OneHot] = [
             _Numbers(rows.dynamic, fitted.columns_of("dynamic"), carries_forward),
             _Numbers(rows.static, fitted.columns_of("static"), carries_forward=False),
             _OneHot(rows.categories, fitted.columns_of("category")),
@@ -63,7 +63,7 @@ class _Numbers:
         x = np.full(observed.shape, self._fill, np.float32)
         x.ravel()[position] = ((value - self._mean[column]) / self._scale[column]).astype(np.float32)
         if self._carries_forward:
-            for window in range(1, x.shape[1]):
+            for window in range(1, self._cells.n_windows):
                 x[:, window] = np.where(observed[:, window], x[:, window], x[:, window - 1])
         return x, observed
 

@@ -134,6 +134,26 @@ def test_code_in_a_model_folder_is_not_run(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_older_layout_of_vocab_and_bin_and_missing_weights(tmp_path):
+    from transformers import BertConfig, BertForPreTraining
+
+    config = BertConfig(
+        vocab_size=6, hidden_size=8, num_hidden_layers=1, num_attention_heads=1, intermediate_size=8
+    )
+    config.save_pretrained(tmp_path)
+    weights = BertForPreTraining(config).state_dict()
+    torch.save(weights, tmp_path / "pytorch_model.bin")
+    (tmp_path / "vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nclear\n")
+    encoder = Encoder(model_folder(str(tmp_path)), 1024, 4)
+    assert encoder.chunks(["clear lungs"])[0] == [[2, 5, 1, 3]]
+    assert encoder(["clear " * 600]).shape == (1, 8)
+
+    del weights["bert.embeddings.word_embeddings.weight"], weights["cls.predictions.decoder.weight"]
+    torch.save(weights, tmp_path / "pytorch_model.bin")
+    with pytest.raises(SurvhouseError, match="not a whole text encoder"):
+        Encoder(tmp_path, 512, 4)
+
+
 def test_folder_without_a_model(tmp_path):
     with pytest.raises(SurvhouseError, match="lacks config"):
         model_folder(str(tmp_path))

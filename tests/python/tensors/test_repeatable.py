@@ -25,17 +25,19 @@ def hashes(folder, tables, **settings):
     return export("eicu", folder / "out", settings, home=write_warehouse(folder, **tables)).manifest["files"]
 
 
-def shuffling_changes(tmp_path):
+def shuffling_changes(tmp_path, monkeypatch):
     tables = as_rows(seeded_tables(200, landmark_hours=[24, 48]))
+    monkeypatch.setenv("SURVHOUSE_THREADS", "1")
     before = hashes(tmp_path / "a", tables)
+    monkeypatch.setenv("SURVHOUSE_THREADS", "4")
     for name in ROW_TABLES:
         np.random.default_rng(0).shuffle(tables[name])
     after = hashes(tmp_path / "b ['é\"]", tables)
     return {name for name in before if before[name] != after[name]}
 
 
-def test_row_order_and_path_change_no_byte(tmp_path):
-    assert not shuffling_changes(tmp_path)
+def test_row_order_threads_and_path_change_no_byte(tmp_path, monkeypatch):
+    assert not shuffling_changes(tmp_path, monkeypatch)
 
 
 def test_that_check_catches_sums_taken_in_arrival_order(tmp_path, monkeypatch):
@@ -44,7 +46,7 @@ def test_that_check_catches_sums_taken_in_arrival_order(tmp_path, monkeypatch):
         return records["name"], records["value"]
 
     monkeypatch.setattr(cells.Cells, "in_order", as_they_come)
-    assert "preprocessing.json" in shuffling_changes(tmp_path)
+    assert "preprocessing.json" in shuffling_changes(tmp_path, monkeypatch)
 
 
 def other_splits_change(tmp_path, **settings):
