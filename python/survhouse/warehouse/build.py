@@ -18,7 +18,7 @@ from survhouse.warehouse.project import PROJECT_DIR
 from survhouse.warehouse.settings import resolve
 
 NOTABLE_SECONDS = 2
-_FAULT_EVENTS = {"RunResultError", "RunResultFailure", "MainEncounteredError"}
+_FAULT_EVENTS = {"RunResultError", "MainEncounteredError"}
 
 
 def build(
