@@ -68,7 +68,7 @@
         {% do refuse("Setting val_groups needs test_groups too.") %}
     {% elif (s.val_groups or []) | select('in', s.test_groups) | list %}
         {% do refuse("Settings val_groups and test_groups share a group. Give it to one of them.") %}
-    {% elif modules.re.search('(?i);|--|/[*]|[$]|\\\\|\\b(select|from|table|pivot|unpivot)\\b', without_text(s.cohort_filter or '')) %}
+    {% elif modules.re.search('(?i);|--|/[*]|[$]|\\\\|\\b(select|table|(un)?pivot\\w*|summarize)\\b|(?<!distinct )\\bfrom\\b', without_text(s.cohort_filter or '')) %}
         {% do refuse("Setting cohort_filter must be one predicate, with no comment or subquery: other tables hold"
             ~ " the future. It can use cohort's columns, static features, and min_, max_ or mean_ of a feature.") %}
     {% endif %}

@@ -1,0 +1,139 @@
+"""Time `survhouse run` cold and after changed settings, beside SurvBench on the same files.
+
+    python benchmarks/pipeline.py eicu --share 0.5 --scratch /tmp/bench --survbench ../SurvBench
+    python benchmarks/pipeline.py mimiciv --raw /data/mimic-iv-demo --tiles 200 --scratch /tmp/bench
+
+Without --raw the files are synthetic. Each time is one whole command, start-up included.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import psutil
+import yaml
+
+import survhouse
+from survhouse.raw.files import raw_tables
+from survhouse.warehouse.settings import resolve
+from survhouse.warehouse.survbench_config import translate
+
+FULL_STAYS = {"eicu": 200_859, "mimiciv": 94_458, "mcmed": 118_385}
+CHANGES = {
+    "horizon": {"max_horizon_hours": 168},
+    "windows": {"num_windows": 3},
+    "cohort": {"min_age": 40},
+    "split": {"seed": 1},
+}
+ED_CHANGES = CHANGES | {"horizon": {"max_horizon_hours": 12}, "windows": {"num_windows": 1}}
+MEMORY_RESERVE = 1e9
+
+
+def measure(command: list[str], environment: dict[str, str] | None = None) -> dict[str, float | str]:
+    """Wall time, and the peak of the summed resident memory of the process and its children."""
+    start, peak, outcome = time.perf_counter(), 0, "done"
+    process = psutil.Popen(command, env=os.environ | (environment or {}), stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        if psutil.virtual_memory().available < MEMORY_RESERVE:
+            process.kill()
+            outcome = "out of memory"
+        time.sleep(0.05)
+    if process.returncode and outcome == "done":
+        outcome = "failed"
+    return {"seconds": round(time.perf_counter() - start, 1), "peak_gb": round(peak / 1e9, 2), "outcome": outcome}
+
+
+def files_of(dataset: str, raw: Path) -> dict[str, Path]:
+    tables = raw_tables(resolve(dataset, {"raw_dir": str(raw)})).values()
+    return {table.name: table.find() for table in tables if table.is_needed}
+
+
+def tile(raw: Path, copies: int, out: Path) -> None:
+    """MIMIC-IV's files repeated under new ids."""
+    out.mkdir(parents=True)
+    for path in files_of("mimiciv", raw).values():
+        rows = duckdb.read_csv(str(path), all_varchar=True, quotechar='"', escapechar='"')
+        ids = [name for name in ("subject_id", "hadm_id", "stay_id", "specimen_id") if name in rows.columns]
+        moved = ", ".join(f"{name}::bigint + 100_000_000 * copy as {name}" for name in ids)
+        tiled = f"select rows.* replace ({moved}) from range({copies}) as copies (copy), rows"
+        duckdb.sql(tiled).write_csv(str(out / path.name), compression="gzip")
+
+
+def run_ours(dataset: str, raw: Path, work: Path, settings: dict[str, object]) -> dict[str, float | str]:
+    options = [part for name, value in settings.items() for part in ("--set", f"{name}={value}")]
+    command = [sys.executable, "-m", "survhouse", "run", dataset, "--raw", str(raw), "--out", str(work / "ours")]
+    result = measure(command + options, {"SURVHOUSE_HOME": str(work / "warehouse")})
+    return result | columns_in(work / "ours", dataset)
+
+
+def run_peer(dataset: str, raw: Path, work: Path, checkout: Path) -> dict[str, float | str]:
+    """Its shipped config, with our paths and radiology off."""
+    config = yaml.safe_load((checkout / f"configs/{dataset}_config.yaml").read_text())
+    files = files_of(dataset, raw)
+    for key, name in config["dataset"]["files"].items():
+        (table,) = translate({"dataset": {"files": {key: name}}}, dataset)["files"]
+        config["dataset"]["files"][key] = str(files.get(table, name))
+    config["dataset"]["base_dir"], config["output"]["dir"] = str(raw), str(work / "peer")
+    config["modalities"]["radiology"] = False
+    (work / "peer.yaml").write_text(yaml.safe_dump(config))
+    script = checkout / "scripts/run_preprocessing.py"
+    result = measure([sys.executable, str(script), "--config", str(work / "peer.yaml")], {"TQDM_DISABLE": "1"})
+    return result | columns_in(work / "peer", dataset)
+
+
+def columns_in(tensors: Path, dataset: str) -> dict[str, float | str]:
+    path = tensors / f"x_train_{dataset}.npy"
+    return {"columns": np.load(path, mmap_mode="r").shape[-1]} if path.exists() else {}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("dataset", choices=FULL_STAYS)
+    parser.add_argument("--scratch", type=Path, required=True, help="a folder for files; raw ones are reused")
+    parser.add_argument("--share", type=float, default=0.05, help="of the real number of stays")
+    parser.add_argument("--raw", type=Path, help="use these files")
+    parser.add_argument("--tiles", type=int, help="repeat --raw, which must be MIMIC-IV, this many times")
+    parser.add_argument("--survbench", type=Path, help="a checkout of munibmesinovic/SurvBench")
+    parser.add_argument("--cold-only", action="store_true", help="skip the changed settings and gzip")
+    args = parser.parse_args()
+    dataset, scratch = args.dataset, args.scratch.resolve()
+
+    if args.raw and not args.tiles:
+        raw = args.raw.resolve()
+    elif not (raw := scratch / f"{dataset}-{f'x{args.tiles}' if args.tiles else args.share}").exists():
+        if args.tiles:
+            tile(args.raw, args.tiles, raw)
+        else:
+            survhouse.synth(dataset, raw, stays=round(FULL_STAYS[dataset] * args.share), seed=1)
+    work = scratch / "work"
+    shutil.rmtree(work, ignore_errors=True)
+    work.mkdir(parents=True)
+
+    def show(step: str, result: dict[str, float | str]) -> None:
+        print(json.dumps({"raw": raw.name, "step": step, **result}), flush=True)
+
+    show("cold", run_ours(dataset, raw, work, {}))
+    if not args.cold_only:
+        settings: dict[str, object] = {}
+        for name, change in (ED_CHANGES if dataset == "mcmed" else CHANGES).items():
+            settings |= change
+            show(f"changed {name}", run_ours(dataset, raw, work, settings))
+        if zipped := [str(path) for path in files_of(dataset, raw).values() if path.suffix == ".gz"]:
+            show("gzip -dc", measure(["gzip", "-dc", *zipped]))
+    if args.survbench:
+        show("SurvBench", run_peer(dataset, raw, work, args.survbench.resolve()))
+
+
+if __name__ == "__main__":
+    main()
