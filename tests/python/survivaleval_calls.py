@@ -1,6 +1,6 @@
 """Each metric that SurvivalEVAL also has, as a call to survhouse and a call to it, for tests and benchmarks.
 
-Its calls get their inputs ready-made, such as each row's curve at its own time; ours start from the curves.
+Both sides get their inputs ready-made, such as each row's curve at its own time.
 """
 
 from functools import partial
@@ -25,11 +25,15 @@ from SurvivalEVAL.evaluations.prediction_error.mean_error import mean_error
 
 from survhouse import metrics
 
+METHODS = {"uncensored": "Uncensored", "hinge": "Hinge", "margin": "Margin", "pseudo": "Pseudo_obs"}
 
-def our_calls(cif, times, train):
+
+def our_calls(outcomes, cif, times, train):
     """Name to function of the outcomes, for cause 1."""
     curves, time = np.ascontiguousarray(cif[:, 0]), times[len(times) // 2]
     risk, predicted = curves[:, len(times) // 2].copy(), metrics.restricted_mean(cif, times)
+    at_exit = metrics.at_own_time(outcomes, cif, times)
+    reached, final, survival = at_exit[:, 0].copy(), curves[:, -1].copy(), 1 - at_exit.sum(axis=1)
     calls = {
         "brier": lambda y: metrics.brier_score(y, curves, times),
         "harrell": lambda y: metrics.harrell_concordance(y, risk),
@@ -37,19 +41,15 @@ def our_calls(cif, times, train):
         "competing_c": lambda y: metrics.competing_concordance(y, risk),
         "antolini": lambda y: metrics.antolini_concordance(y, curves, times),
         "auc": lambda y: metrics.auc(y, risk, time),
-        "d_calibration": lambda y: metrics.d_calibration(y, cif, times).statistic,
-        "competing_d_calibration": lambda y: metrics.competing_d_calibration(y, cif, times),
+        "d_calibration": lambda y: metrics.d_calibration(y, survival).statistic,
+        "competing_d_calibration": lambda y: metrics.competing_d_calibration(y, reached, final, survival),
         "aj_calibration": lambda y: metrics.aalen_johansen_calibration(y, curves, times),
         "one_calibration": lambda y: metrics.one_calibration(y, risk, time).statistic,
         "ici": lambda y: metrics.integrated_calibration_index(y, risk, time),
     }
 
-    def mae(method, y):
-        return metrics.time_error(y, predicted, np.inf, method, train).mae
-
-    return calls | {
-        f"mae_{method}": partial(mae, method) for method in ("uncensored", "hinge", "margin", "pseudo")
-    }
+    errors = partial(metrics.time_error, predicted=predicted, horizon=np.inf, train=train)
+    return calls | {f"mae_rmse_{method}": partial(errors, method=method) for method in METHODS}
 
 
 def their_calls(outcomes, cif, times, train):
@@ -60,7 +60,7 @@ def their_calls(outcomes, cif, times, train):
         [[np.interp(own, np.r_[0, times], np.r_[0, c]) for c in row] for own, row in zip(t, cif, strict=True)]
     )
     at_events = curves[:, np.searchsorted(times, t[e == 1])]
-    survival = 1 - at_exit.sum(axis=1)
+    reached, final, survival = at_exit[:, 0].copy(), curves[:, -1].copy(), 1 - at_exit.sum(axis=1)
     calls = {
         "brier": lambda: brier_multiple_points_cr_per_event(curves, t, e, t, e, times),
         "harrell": lambda: concordance(-risk, t, e == 1)[0],
@@ -69,17 +69,16 @@ def their_calls(outcomes, cif, times, train):
         "antolini": lambda: concordance_time_dependent(at_events, t, e == 1)[0],
         "auc": lambda: auc_cr_per_event(risk, t, e, time, t, e, method="IPCW"),
         "d_calibration": lambda: d_calibration(survival, e > 0)[0],
-        "competing_d_calibration": lambda: cr_d_calibration_per_event(
-            at_exit[:, 0], e, curves[:, -1], survival, 1
-        ),
+        "competing_d_calibration": lambda: cr_d_calibration_per_event(reached, e, final, survival, 1),
         "aj_calibration": lambda: aj_calibration_per_event(curves, times, t, e, 1),
         "one_calibration": lambda: one_calibration_cr(risk, t, e, time, adjust_variance=False)[1],
         "ici": lambda: integrated_calibration_index_cr(risk, t, e, time)["ICI"],
     }
-    methods = {"uncensored": "Uncensored", "hinge": "Hinge", "margin": "Margin", "pseudo": "Pseudo_obs"}
-    return calls | {
-        f"mae_{ours}": partial(
-            mean_error, predicted, t, e > 0, train[0], train[1] > 0, method=theirs, weighted=ours != "hinge"
+
+    def errors(method):
+        error = partial(
+            mean_error, predicted, t, e > 0, train[0], train[1] > 0, method=method, weighted=method != "Hinge"
         )
-        for ours, theirs in methods.items()
-    }
+        return error(error_type="absolute"), np.sqrt(error(error_type="squared"))
+
+    return calls | {f"mae_rmse_{ours}": partial(errors, theirs) for ours, theirs in METHODS.items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -51,6 +52,15 @@ class Cohort:
     curves: dict[str, np.ndarray]  # model to (N, K, 100)
     risks: dict[str, np.ndarray]  # model to (N, K, times)
     subgroups: dict[tuple[str, str], np.ndarray]  # column and value to row numbers
+
+    @cached_property
+    def at_exit(self) -> dict[str, np.ndarray]:
+        """Model to (N, K): each row's risks at its own duration."""
+        labels = self.outcomes.durations, self.outcomes.events
+        return {
+            model: metrics.at_own_time(labels, cif, self.grid, self.origin)
+            for model, cif in self.curves.items()
+        }
 
     @property
     def censored_early(self) -> int:

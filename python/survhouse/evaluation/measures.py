@@ -43,24 +43,11 @@ def _over_span(sheet: Sheet, cohort: Cohort, outcomes: Sample, model: str, cause
     sheet.put(cell.each("ibll"), metrics.integrated_log_loss, outcomes, curves, grid, cause)
     sheet.put(cell.each("c_harrell", "c_uno", "c_competing"), _concordances, outcomes, curves[:, -1], cause)
     sheet.put(cell.each("c_antolini"), metrics.antolini_concordance, outcomes, curves, grid, cause)
-    sheet.put(
-        cell.each("aj_calibration"),
-        metrics.aalen_johansen_calibration,
-        outcomes,
-        curves,
-        grid,
-        cause,
-        cohort.origin,
-    )
-    sheet.put(
-        cell.each("d_calibration_competing"),
-        metrics.competing_d_calibration,
-        outcomes,
-        cif,
-        grid,
-        cause,
-        cohort.origin,
-    )
+    marginal = outcomes, curves, grid, cause, cohort.origin
+    sheet.put(cell.each("aj_calibration"), metrics.aalen_johansen_calibration, *marginal)
+    reached, survival = cohort.at_exit[model][:, cause - 1], 1 - cohort.at_exit[model].sum(axis=1)
+    distribution = outcomes, reached, curves[:, -1], survival, cause
+    sheet.put(cell.each("d_calibration_competing"), metrics.competing_d_calibration, *distribution)
 
 
 def _at_time(
@@ -111,7 +98,7 @@ def _all_causes(sheet: Sheet, cohort: Cohort, outcomes: Sample, model: str) -> N
     cell = Cell("metrics", model, 1 if len(cohort.causes) == 1 else ANY_CAUSE)
     curves = cohort.curves[model], cohort.grid, cohort.origin
     sheet.put(cell.each("nll"), metrics.negative_log_likelihood, outcomes, *curves)
-    statistic, p_value, histogram = metrics.d_calibration(outcomes, *curves)
+    statistic, p_value, histogram = metrics.d_calibration(outcomes, 1 - cohort.at_exit[model].sum(axis=1))
     bars = [
         Cell("d_calibration", model, cell.cause, "share").plus(bin=each + 1) for each in range(len(histogram))
     ]
@@ -141,8 +128,7 @@ def _dependence(sheet: Sheet, cohort: Cohort, outcomes: Sample) -> None:
 
 
 def _subgroup(sheet: Sheet, cohort: Cohort, everyone: Sample, rows: np.ndarray, group: Cell) -> None:
-    censoring = everyone.censoring and everyone.censoring.of(rows)
-    outcomes = Sample(everyone.durations[rows], everyone.events[rows], everyone.counts[rows], censoring)
+    outcomes = everyone.take(rows)
     for model, cause in product(cohort.curves, cohort.causes):
         cell = group._replace(model=model, cause=cause).plus(events=int((outcomes.events == cause).sum()))
         curves = cohort.curves[model][rows, cause - 1]
@@ -163,7 +149,8 @@ def _brier_and_gain(
             outcomes, np.broadcast_to(curve, curves.shape), cohort.grid, cause
         )
 
-    ibs, baseline = cell._replace(metric="ibs"), cell._replace(table="scratch", model=None)
+    # All models share the baseline's score, which no file shows.
+    ibs, baseline = cell._replace(metric="ibs"), cell._replace(table="baseline", model=None)
     sheet.put([ibs], metrics.integrated_brier_score, outcomes, curves, cohort.grid, cause)
     if baseline not in sheet.values:
         sheet.put([baseline], baseline_score)

@@ -29,6 +29,7 @@ from survhouse.metrics.curves import aalen_johansen, kaplan_meier, score_times
 from survhouse.metrics.decision import net_benefit
 from survhouse.metrics.dependence import copula_graphic, dependent_brier_score
 from survhouse.metrics.probability import (
+    at_own_time,
     brier_score,
     gain,
     integrated_brier_score,
@@ -52,6 +53,7 @@ __all__ = [
     "aalen_johansen",
     "aalen_johansen_calibration",
     "antolini_concordance",
+    "at_own_time",
     "auc",
     "bootstrap_counts",
     "brier_score",

@@ -46,3 +46,9 @@ def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
 
 def column_dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->j", left, right)
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    """As `np.unique`, by a plain sort, which is faster for floats."""
+    values = np.sort(values)
+    return np.concatenate([values[:1], values[1:].compress(values[1:] > values[:-1])])

@@ -24,8 +24,8 @@ class OneCalibration(NamedTuple):
 def risk_bins(risk: ArrayLike, bins: int = 10) -> np.ndarray:
     """Each row's bin, from 0 for the lowest risks. Bins are equally full, but equal risks share one."""
     _, level, sizes = np.unique(risk, return_inverse=True, return_counts=True)
-    middle = sizes.cumsum() - (sizes + 1) // 2
-    return np.unique(middle * bins // len(level), return_inverse=True)[1][level]
+    slot = (sizes.cumsum() - (sizes + 1) // 2) * bins // len(level)  # that of each level's middle row
+    return (np.diff(slot, prepend=slot[0]) > 0).cumsum()[level]
 
 
 @metric
@@ -38,7 +38,7 @@ def one_calibration(
     bin_of = risk_bins(risk, bins)
     bins = bin_of.max() + 1
     sizes = sum_by(bin_of, bins, outcomes.counts)
-    predicted = outcomes.mean((bin_of[:, None] == range(bins)) * risk[:, None]) * outcomes.size / sizes
+    predicted = sum_by(bin_of, bins, outcomes.counts, risk) / sizes
     observed = np.array([observed_risk(outcomes, time, cause, bin_of == each) for each in range(bins)])
     gaps = np.where(sizes > 0, np.abs(observed - predicted), 0)
     statistic = np.nansum(sizes * gaps**2 / (predicted * (1 - predicted)).clip(FLOOR), axis=0)
@@ -64,7 +64,7 @@ def integrated_calibration_index(
     outcomes.require_follow_up(time)
     if np.ptp(risk) == 0:
         return np.abs(observed_risk(outcomes, time, cause) - risk[0])
-    x, order = _spline(np.log(-np.log1p(-risk.clip(FLOOR, 1 - FLOOR)))), np.argsort(outcomes.durations)
+    x, order = _spline(np.log(-np.log1p(-risk.clip(FLOOR, 1 - FLOOR)))), outcomes.order
     durations, events = outcomes.durations[order], outcomes.events[order]
     inverse = Sample(durations, events).marginal_event_weights[:, 0]
     rivals = (events > 0) & (events != cause)

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc
 
-from survhouse.metrics._arrays import share, sum_by
+from survhouse.metrics._arrays import remaining, share, sum_by
 from survhouse.metrics.curves import aalen_johansen
-from survhouse.metrics.probability import around_exit, time_average
+from survhouse.metrics.probability import FLOOR, time_average
 from survhouse.metrics.sample import Sample, UndefinedMetric, metric, rising
 
 _LEVELS = np.linspace(0, 1, 101)
@@ -21,47 +21,39 @@ class DCalibration(NamedTuple):
 
 
 @metric
-def d_calibration(
-    outcomes: Sample, cif: ArrayLike, times: ArrayLike, origin: float = 0.0, bins: int = 10
-) -> DCalibration:
-    """Whether S(T), the predicted chance of outlasting one's own event, is uniform. `cif` is (N, K, J).
+def d_calibration(outcomes: Sample, survival: ArrayLike, bins: int = 10) -> DCalibration:
+    """Whether `survival` (N,), each row's predicted chance of no event by its own duration, is uniform.
 
-    A censored row is spread evenly below its S(T), so heavy censoring makes the test easy to pass.
+    A censored row is spread evenly below its value, so heavy censoring makes the test easy to pass.
     """
-    times = rising(times)
-    position = (1 - around_exit(outcomes, cif, times, origin)[2].sum(axis=1)).clip(0, 1) * bins
-    own_bin = position.astype(np.intp).clip(max=bins - 1)
-    spread = ((outcomes.events == 0) | (outcomes.durations > times[-1])) & (position > 0)
-    below = (position - np.arange(bins)[:, None]).clip(0, 1) * share(spread, position)
-    histogram = (
-        outcomes.mean(below.T) + sum_by(np.where(spread, -1, own_bin), bins, outcomes.counts) / outcomes.size
-    )
+    position = outcomes.probabilities(survival) * bins
+    own_bin = np.minimum(position.astype(np.intp), bins - 1)
+    to_each_lower = (outcomes.events == 0) / np.maximum(position, 1)
+    own = sum_by(own_bin, bins, outcomes.counts, 1 - own_bin * to_each_lower)
+    histogram = (own + remaining(sum_by(own_bin, bins, outcomes.counts, to_each_lower))[1:]) / outcomes.size
     statistic = outcomes.size * bins * ((histogram - 1 / bins) ** 2).sum(axis=0)
     return DCalibration(statistic, chdtrc(bins - 1, statistic), histogram)
 
 
 @metric
 def competing_d_calibration(
-    outcomes: Sample, cif: ArrayLike, times: ArrayLike, cause: int = 1, origin: float = 0.0
+    outcomes: Sample, reached: ArrayLike, final: ArrayLike, survival: ArrayLike, cause: int = 1
 ) -> np.ndarray:
-    """How far F(T) / F(last time) is from uniform among one cause's events, as a root mean square.
+    """How far `reached` / `final` is from uniform among one cause's events, as a root mean square.
 
-    From Alberge et al. 2026, arXiv 2602.00194. `cif` is (N, K, J).
+    They are each row's risk of the cause by its own duration and by the horizon; `survival` is as in
+    `d_calibration`. From Alberge et al. 2026, arXiv 2602.00194.
     """
-    times = rising(times)
-    at_exit = around_exit(outcomes, cif, times, origin)[2]
-    final, reached = np.asarray(cif)[:, cause - 1, -1], at_exit[:, cause - 1]
+    reached, final, survival = map(outcomes.probabilities, (reached, final, survival))
     if not final.any():
         raise UndefinedMetric(f"the model gives cause {cause} no chance")
-    followed = outcomes.durations <= times[-1]
-    counted = followed & np.isin(outcomes.events, [0, cause])
     # A row adds nothing below the first level that it has reached. From there, an event adds 1 and
     # a censored row adds a line, so sums by that level give the whole curve.
-    first = np.where(counted, np.searchsorted(_LEVELS, share(reached, final).clip(max=1)), -1)
-    per_survival = (outcomes.events == 0) / (1 - at_exit.sum(axis=1)).clip(1e-7)
+    first = np.ceil(share(reached, final).clip(0, 1) * (len(_LEVELS) - 1)).astype(np.intp)
+    per_survival = (outcomes.events == 0) / np.maximum(survival, FLOOR)
     constant, slope = (
         sum_by(first, len(_LEVELS), outcomes.counts, scale).cumsum(axis=0)
-        for scale in ((outcomes.events > 0) - reached * per_survival, final * per_survival)
+        for scale in ((outcomes.events == cause) - reached * per_survival, final * per_survival)
     )
     curve = (constant + slope * _LEVELS[:, None]) / (outcomes.mean(final) * outcomes.size)
     return np.sqrt(time_average((curve - _LEVELS[:, None]) ** 2, _LEVELS))
@@ -74,7 +66,7 @@ def aalen_johansen_calibration(
     """The time average of (mean risk - Aalen-Johansen risk)^2, while 5% of the rows are still at risk."""
     times = rising(times)
     risks = outcomes.probabilities(risks, len(times))
-    at_risk = len(outcomes) - np.searchsorted(np.sort(outcomes.durations), times)
+    at_risk = len(outcomes) - np.searchsorted(outcomes.sorted_durations, times)
     kept = (times > origin) & (at_risk >= 0.05 * len(outcomes))
     if not kept.any():
         raise UndefinedMetric("under 5% of the rows are at risk at the first time")

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from survhouse.metrics._arrays import column_dot, running
+from survhouse.metrics._arrays import column_dot, distinct, running
 from survhouse.metrics.sample import Sample, metric, rising
 
 STEPS = 100
@@ -15,12 +15,10 @@ def score_times(origin: float, horizon: float) -> np.ndarray:
 
 
 @metric
-def aalen_johansen(
-    outcomes: Sample, times: ArrayLike, causes: int | None = None, rows: np.ndarray | None = None
-) -> np.ndarray:
-    """Cumulative incidence (K, J) of causes 1..K, among `rows` if given. It is level after the last row."""
+def aalen_johansen(outcomes: Sample, times: ArrayLike, causes: int | None = None) -> np.ndarray:
+    """Cumulative incidence (K, J) of causes 1..K. It is level after the last row."""
     times = rising(times)
-    edges, leaving, per_event = _steps(outcomes, times, rows)
+    edges, leaving, per_event = _steps(outcomes, times)
     incidence = np.zeros((causes or max(len(leaving), 1), len(times), per_event.shape[1]), per_event.dtype)
     for curve, events in zip(incidence, leaving, strict=False):
         curve[:] = running(np.add, per_event * events)[np.searchsorted(edges, times, side="right")]
@@ -34,15 +32,21 @@ def kaplan_meier(outcomes: Sample, times: ArrayLike) -> np.ndarray:
 
 
 def observed_risk(outcomes: Sample, time: float, cause: int, rows: np.ndarray | None = None) -> np.ndarray:
-    """(B,) the Aalen-Johansen risk of one cause by one time."""
-    _, leaving, per_event = _steps(outcomes, np.array([time]), rows)
+    """(B,) the Aalen-Johansen risk of one cause by one time, among the rows where `rows` is true."""
+    if rows is not None and not rows.all():
+        return (
+            observed_risk(outcomes.take(np.flatnonzero(rows)), time, cause)
+            if rows.any()
+            else 0 * outcomes.size
+        )
+    _, leaving, per_event = _steps(outcomes, np.array([time]))
     return column_dot(per_event, leaving[cause - 1]) if cause <= len(leaving) else 0 * outcomes.size
 
 
-def _steps(outcomes: Sample, times: np.ndarray, rows: np.ndarray | None) -> tuple[np.ndarray, ...]:
+def _steps(outcomes: Sample, times: np.ndarray) -> tuple[np.ndarray, ...]:
     """The ends of E steps, each cause's events in them (K, E, B), and what one event adds to its curve."""
     censored = (outcomes.events == 0) & (outcomes.durations < times[-1])
-    edges = np.union1d(times, outcomes.durations[censored if rows is None else censored & rows])
-    at_risk, leaving = outcomes.life_table(edges, rows)
+    edges = distinct(np.concatenate([times, outcomes.durations.compress(censored)]))
+    at_risk, leaving = outcomes.life_table(edges)
     per_row = 1 / np.maximum(at_risk, 1)
     return edges, leaving[1:], running(np.multiply, 1 - leaving[1:].sum(axis=0) * per_row)[:-1] * per_row

@@ -53,7 +53,7 @@ class ClaytonSample(Sample):
         per_event = share(
             (self._curve[:-1] - self._curve[1:]).astype(self.counts.dtype) * self.size, self._ended
         )
-        return self.counts * per_event.take(np.searchsorted(self._times, self.durations), axis=0, mode="clip")
+        return self.counts * per_event.take(self.place(self._times), axis=0, mode="clip")
 
     def waiting_weights(self, times: np.ndarray) -> np.ndarray:
         waiting = remaining(sum_by(self.steps_waited(times), len(times) + 1, self.counts))[1:-1] / self.size

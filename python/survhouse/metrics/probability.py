@@ -56,19 +56,29 @@ def negative_log_likelihood(
     `cif` is (N, K, J). It needs no censoring weights. Compare values only on the same times.
     """
     times = rising(times)
-    before, after, at_exit = around_exit(outcomes, cif, times, origin)
+    before, after, at_exit = _around_exit(outcomes, cif, times, origin)
     ended = np.flatnonzero((outcomes.events > 0) & (outcomes.durations <= times[-1]))
     likelihood = 1 - at_exit.sum(axis=1)
     likelihood[ended] = (after - before)[ended, outcomes.events[ended] - 1]
     return outcomes.mean(-np.log(likelihood.clip(FLOOR)))
 
 
-def around_exit(outcomes: Sample, cif: ArrayLike, times: np.ndarray, origin: float) -> tuple[np.ndarray, ...]:
+def at_own_time(outcomes: Labels, cif: ArrayLike, times: ArrayLike, origin: float = 0.0) -> np.ndarray:
+    """(N, K) each row's curves at its own duration, which is what D-calibration reads. `cif` is (N, K, J)."""
+    sample, times = Sample(*outcomes), rising(times)
+    if sample.durations.max() > times[-1]:
+        raise SurvhouseError(f"Some durations are past the last time, {times[-1]:g}. Censor them there.")
+    return _around_exit(sample, cif, times, origin)[2]
+
+
+def _around_exit(
+    outcomes: Sample, cif: ArrayLike, times: np.ndarray, origin: float
+) -> tuple[np.ndarray, ...]:
     """Each row's curves (N, K) at both ends of the step that holds its duration, and at the duration."""
     if np.ndim(cif) != 3 or np.shape(cif)[1] < outcomes.events.max():
         raise SurvhouseError(f"cif must be (rows, causes, times), with every cause; got {np.shape(cif)}.")
     cif = outcomes.probabilities(cif, np.shape(cif)[1], len(times))
-    rows, step = np.arange(len(cif)), np.searchsorted(times, outcomes.durations).clip(max=len(times) - 1)
+    rows, step = np.arange(len(cif)), outcomes.place(times).clip(max=len(times) - 1)
     before, after = np.where(step[:, None] > 0, cif[rows, :, step - 1], 0), cif[rows, :, step]
     start = np.r_[origin, times][step]
     elapsed = np.where(times[step] > start, (outcomes.durations - start) / (times[step] - start), 1).clip(

@@ -40,7 +40,7 @@ def antolini_concordance(outcomes: Sample, risks: ArrayLike, times: ArrayLike, c
     step_ends = np.searchsorted(pairs.durations, times, side="right")
     own_risk = risks[pairs.order, step.clip(max=len(times) - 1)]
     ranks, case_steps = _ranks(own_risk[: step_ends[-1]]), step[pairs.cases]
-    below = outranked_within(ranks[pairs.cases], pairs.later, step_ends[case_steps], ranks, pairs.counts)
+    below = outranked_within(ranks[pairs.cases], pairs.later, step_ends[case_steps], ranks, pairs.weights)
     for column in np.unique(case_steps):
         cases, after = slice(*np.searchsorted(case_steps, [column, column + 1])), step_ends[column]
         others = risks[pairs.order[after:], column]
@@ -58,7 +58,7 @@ def auc(outcomes: Sample, risk: ArrayLike, time: float, cause: int = 1) -> np.nd
     if not len(controls):
         raise UndefinedMetric(f"every row followed to time {time:g} has had cause {cause}")
     of_cases = outcomes.event_weights.compress(cases, axis=0)
-    below = outranked(risk[cases], risk[controls], of_controls)
+    below = outranked(risk.compress(cases), risk[controls], of_controls)
     return column_dot(of_cases, below) / (of_cases.sum(axis=0) * of_controls.sum(axis=0))
 
 
@@ -68,10 +68,16 @@ class _Pairs:
     def __init__(self, outcomes: Sample, cause: int, until: float) -> None:
         is_case = outcomes.require_cases(cause, until)
         # Durations are not negative, so their bits sort as they do; the last bit puts cases first at a tie.
-        keys = outcomes.durations.view(np.uint64) << np.uint64(1) | ~is_case
-        self.outcomes, self.order = outcomes, np.argsort(keys)
-        keys, self.durations = keys[self.order], outcomes.durations[self.order]
+        keys = outcomes.sorted_durations.view(np.uint64) << np.uint64(1) | ~is_case[outcomes.order]
+        within_ties = np.argsort(keys, kind="stable")
+        self.outcomes, self.order, self.durations = (
+            outcomes,
+            outcomes.order[within_ties],
+            outcomes.sorted_durations,
+        )
+        keys = keys[within_ties]
         self.counts = outcomes.counts.take(self.order, axis=0)
+        self.weights = self.counts if outcomes.resampled else None
         self.cases = np.flatnonzero(is_case[self.order])
         self.later = np.searchsorted(keys, keys[self.cases], side="right")
         self.case_counts = self.counts.take(self.cases, axis=0)
@@ -83,9 +89,14 @@ class Concordance(_Pairs):
 
     def __init__(self, outcomes: Sample, risk: ArrayLike, cause: int, until: float = np.inf) -> None:
         super().__init__(outcomes, cause, until)
-        self.cause, self.ranks = cause, _ranks(outcomes.per_row(risk))[self.order]
-        ends = np.full(len(self.cases), len(self.ranks))
-        self.below = outranked_within(self.ranks[self.cases], self.later, ends, self.ranks, self.counts)
+        self.cause, ordered = cause, outcomes.per_row(risk)[self.order]
+        # The rows after the last case, often most, are partners of every case: they need no slices.
+        end = self.later[-1]
+        self.ranks = ranks = _ranks(ordered[:end])
+        self.below = outranked_within(
+            ranks[self.cases], self.later, 0 * self.later + end, ranks, self.weights
+        )
+        self.below += outranked(ordered[self.cases], ordered[end:], self.counts[end:])
 
     def harrell(self) -> np.ndarray:
         return _concordant_share(self.case_counts, self.below, self.partners)
@@ -94,8 +105,10 @@ class Concordance(_Pairs):
         return _concordant_share(self._case_weights**2 * self._per_count, self.below, self.partners)
 
     def competing(self) -> np.ndarray:
-        events = self.outcomes.events[self.order]
+        events = self.outcomes.events[self.order[: len(self.ranks)]]
         rivals = np.flatnonzero((events > 0) & (events != self.cause))
+        if not len(rivals):
+            return self.uno()
         weights = self.outcomes.marginal_event_weights.take(self.order[rivals], axis=0)
         earlier = np.searchsorted(rivals, self.cases)  # a tied rival is among the later partners already
         below = outranked_within(self.ranks[self.cases], 0 * earlier, earlier, self.ranks[rivals], weights)

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from inspect import signature
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from survhouse.errors import SurvhouseError
-from survhouse.metrics._arrays import remaining, running, share, sum_by
+from survhouse.metrics._arrays import distinct, remaining, running, share, sum_by
 from survhouse.predictions import TOLERANCE
 
 Labels = tuple[ArrayLike, ArrayLike]  # (durations, events)
@@ -50,19 +50,20 @@ class Sample:
         counts: np.ndarray | None = None,
         censoring: Censoring | None = None,
     ) -> None:
-        self.durations, codes = np.asarray(durations, dtype=float), np.asarray(events, dtype=float)
+        self.durations, codes = np.asarray(durations, dtype=float), np.asarray(events)
         if self.durations.ndim != 1 or codes.shape != self.durations.shape or not codes.size:
             raise SurvhouseError("durations and events must be two lists of the same length, not empty.")
-        if not (np.isfinite(self.durations).all() and self.durations.min() >= 0):
+        if not (self.durations.min() >= 0 and self.durations.max() < np.inf):
             raise SurvhouseError("durations must be finite and not negative.")
-        if not (np.isfinite(codes) & (codes >= 0) & (codes == codes.round())).all():
+        is_whole = codes.dtype.kind in "biu" or (codes.dtype.kind == "f" and (codes % 1 == 0).all())
+        if not is_whole or codes.min() < 0:
             raise SurvhouseError("events must be 0 for a censored row, or a cause 1, 2, ...")
-        self.events = codes.astype(np.intp)
+        self.events = codes.astype(np.intp, copy=False)
+        self.resampled, self.censoring = counts is not None, censoring
         counts = np.ones((len(codes), 1)) if counts is None else np.asarray(counts)
         self.counts = counts if counts.dtype.kind == "f" else counts.astype(float)
         if self.counts.ndim != 2 or len(self.counts) != len(codes):
             raise SurvhouseError(f"counts must have shape ({len(codes)}, resamples).")
-        self.censoring = censoring
 
     def __len__(self) -> int:
         return len(self.durations)
@@ -70,36 +71,56 @@ class Sample:
     @cached_property
     def size(self) -> np.ndarray:
         """(B,) rows in each resample."""
-        return np.ones(len(self), self.counts.dtype) @ self.counts
+        return self.counts.sum(axis=0)
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         """The mean of values (N, ...) in each resample, (..., B)."""
         return values.T.astype(self.counts.dtype, copy=False) @ self.counts / self.size
 
-    def life_table(self, edges: np.ndarray, rows: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def take(self, rows: np.ndarray) -> "Sample":
+        """The numbered rows alone, in the same resamples."""
+        counts = self.counts.take(rows, axis=0) if self.resampled else None
+        return Sample(
+            self.durations[rows], self.events[rows], counts, self.censoring and self.censoring.of(rows)
+        )
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        return np.argsort(self.durations)
+
+    @cached_property
+    def sorted_durations(self) -> np.ndarray:
+        return self.durations[self.order]
+
+    def place(self, edges: np.ndarray, side: Literal["left", "right"] = "left") -> np.ndarray:
+        """`np.searchsorted(edges, durations, side)`, several times faster for reusing one sort."""
+        cuts = np.searchsorted(self.sorted_durations, edges, "right" if side == "left" else "left")
+        places = np.empty(len(self), np.intp)
+        places[self.order] = np.bincount(cuts, minlength=len(self) + 1)[:-1].cumsum()
+        return places
+
+    def life_table(self, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Rows at risk (E, B) and rows leaving by event code (codes, E, B), in steps that end at `edges`.
 
         Curves from it are exact if every censoring time before the last edge is an edge.
         """
-        chosen = slice(None) if rows is None else rows
         codes, steps = self.events.max() + 1, len(edges) + 1
-        cell = np.full(len(self), -1)
-        cell[chosen] = self.events[chosen] * steps + np.searchsorted(edges, self.durations[chosen])
-        leaving = sum_by(cell, codes * steps, self.counts).reshape(codes, steps, -1)
+        cells = self.events * steps + self.place(edges)
+        leaving = sum_by(cells, codes * steps, self.counts).reshape(codes, steps, -1)
         return remaining(leaving.sum(axis=0))[:-2], leaving[:, :-1]
 
     @cached_property
     def event_table(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The M event times, with the events and the rows at risk at each, (M, B)."""
-        times = np.unique(self.durations[self.events > 0])
-        last_seen = np.searchsorted(times, self.durations, side="right") - 1
+        times = distinct(self.durations.compress(self.events > 0))
+        last_seen = self.place(times, "right") - 1
         ended = sum_by(np.where(self.events > 0, last_seen, -1), len(times), self.counts)
         return times, ended, remaining(sum_by(last_seen, len(times), self.counts))[:-1]
 
     @cached_property
     def censoring_curve(self) -> tuple[np.ndarray, np.ndarray]:
         """The M censoring times, and Kaplan-Meier's G (M + 1, B) before each and after the last."""
-        times = np.unique(self.durations[self.events == 0])
+        times = distinct(self.durations.compress(self.events == 0))
         at_risk, leaving = self.life_table(times)
         exposed = at_risk - leaving[1:].sum(axis=0)  # at a tied time, events come first
         return times, running(np.multiply, 1 - share(leaving[0], exposed))
@@ -110,7 +131,7 @@ class Sample:
         times, curve = self.censoring_curve
         if len(times) == 0 or times[0] == self.durations.max():
             return self.counts
-        return share(self.counts, curve.take(np.searchsorted(times, self.durations), axis=0))
+        return share(self.counts, curve.take(self.place(times), axis=0))
 
     @cached_property
     def event_weights(self) -> np.ndarray:
@@ -130,8 +151,7 @@ class Sample:
 
     def steps_waited(self, times: np.ndarray) -> np.ndarray:
         """(N,) at how many of the times each row is known to be event-free."""
-        last_free = np.where(self.events > 0, np.nextafter(self.durations, -np.inf), self.durations)
-        return np.searchsorted(times, last_free, side="right")
+        return np.where(self.events > 0, self.place(times), self.place(times, "right"))
 
     def weights_at(self, time: float, rows: np.ndarray | None = None) -> np.ndarray:
         """(N, B) count times censoring weight at one time, of all or the numbered `rows`; 0 once censored."""
@@ -158,7 +178,7 @@ class Sample:
     def require_follow_up(self, time: float) -> None:
         """Refuse a time at which G is 0."""
         if time > self.followed_until:
-            raise UndefinedMetric(f"time {time:g} is past follow-up: no row is followed that long")
+            raise UndefinedMetric(f"time {time:g} is past follow-up; choose an earlier time or horizon")
         if self.censoring is not None:
             needed = np.where(
                 self.events > 0, np.minimum(self.durations, time), time * (self.durations >= time)

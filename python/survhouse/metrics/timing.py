@@ -44,21 +44,24 @@ def time_error(
     if method not in METHODS:
         raise SurvhouseError(f"method must be one of {', '.join(METHODS)}; got {method!r}.")
     guess = np.minimum(outcomes.per_row(predicted), horizon)
-    target, weights = np.minimum(outcomes.durations, horizon), np.ones(len(outcomes))
-    censored = np.flatnonzero((outcomes.events == 0) & (outcomes.durations < horizon))
-    if method == "uncensored":
-        weights[censored] = 0
-    elif method == "hinge":
-        target[censored] = np.maximum(target[censored], guess[censored])
-    elif len(censored):
+    errors = np.minimum(outcomes.durations, horizon) - guess
+    known = (outcomes.events > 0) | (outcomes.durations >= horizon)
+    weights = np.ones(len(outcomes)) if method == "hinge" else known.astype(float)
+    if method == "hinge":
+        errors *= known | (errors > 0)
+    elif method != "uncensored" and len(censored := np.flatnonzero(~known)):
         if train is None:
             raise SurvhouseError(f"The {method} method needs train=(durations, events).")
-        target[censored], weights[censored] = _best_guess(Sample(*train), target[censored], horizon, method)
-    if not weights.any():
+        stand_ins, weights[censored] = _best_guess(
+            Sample(*train), outcomes.durations[censored], horizon, method
+        )
+        errors[censored] = stand_ins - guess[censored]
+    total, weighted = outcomes.mean(weights), weights * errors
+    if not total.any():
         raise UndefinedMetric("every row is censored before the horizon")
-    errors = np.abs(target - guess)
-    total, absolute, squared = outcomes.mean(np.stack([weights, weights * errors, weights * errors**2]).T)
-    return TimeError(absolute / total, np.sqrt(squared / total))
+    return TimeError(
+        outcomes.mean(np.abs(weighted)) / total, np.sqrt(outcomes.mean(weighted * errors) / total)
+    )
 
 
 def _best_guess(train: Sample, censored: np.ndarray, horizon: float, method: str) -> tuple[np.ndarray, ...]:

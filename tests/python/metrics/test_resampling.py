@@ -23,8 +23,10 @@ EXACT = {
     "antolini": lambda y, cif: metrics.antolini_concordance(y, cif[:, 0], TIMES),
     "auc": lambda y, cif: metrics.auc(y, cif[:, 0, 9], TIMES[9]),
     "aalen_johansen": lambda y, cif: metrics.aalen_johansen(y, TIMES),
-    "d": lambda y, cif: metrics.d_calibration(y, cif, TIMES).histogram,
-    "competing_d": lambda y, cif: metrics.competing_d_calibration(y, cif, TIMES),
+    "d": lambda y, cif: metrics.d_calibration(y, 1 - cif[:, 0, -1]).histogram,
+    "competing_d": lambda y, cif: metrics.competing_d_calibration(
+        y, cif[:, 0, 5], cif[:, 0, -1], 1 - cif[:, :, 5].sum(axis=1)
+    ),
     "marginal": lambda y, cif: metrics.aalen_johansen_calibration(y, cif[:, 0], TIMES),
     "ece": lambda y, cif: metrics.one_calibration(y, 0.1 + 0.5 * (cif[:, 0, -1] > 0.2), 240).ece,
     "net_benefit": lambda y, cif: metrics.net_benefit(y, cif[:, 0, -1], 240, [0.1, 0.3]),

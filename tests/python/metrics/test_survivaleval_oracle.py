@@ -17,7 +17,7 @@ from survivaleval_calls import our_calls, their_calls
 
 TIMES = metrics.score_times(0, 240)
 # It integrates Kaplan-Meier by trapezoids and extends it past follow-up; we take the area of its steps.
-DEFINED_OTHERWISE = {"mae_margin", "mae_pseudo"}
+DEFINED_OTHERWISE = {"mae_rmse_margin", "mae_rmse_pseudo"}
 
 
 @pytest.mark.parametrize("whole_hours", [False, True])
@@ -25,13 +25,13 @@ DEFINED_OTHERWISE = {"mae_margin", "mae_pseudo"}
 def test_shared_metrics(causes, whole_hours):
     _, hazards, outcomes = simulate(500, causes, whole_hours=whole_hours)
     cif = true_curves(hazards**0.95, TIMES)
-    ours, theirs = our_calls(cif, TIMES, outcomes), their_calls(outcomes, cif, TIMES, outcomes)
+    ours, theirs = our_calls(outcomes, cif, TIMES, outcomes), their_calls(outcomes, cif, TIMES, outcomes)
     names = ours.keys() - DEFINED_OTHERWISE
-    gaps = {name: np.max(np.abs(ours[name](outcomes) - theirs[name]())) for name in names}
+    gaps = {name: np.max(np.abs(np.subtract(ours[name](outcomes), theirs[name]()))) for name in names}
     assert {name: gap for name, gap in gaps.items() if not gap < 1e-6} == {}
 
 
-def test_antolini_where_events_fall_on_the_grid():
+def test_antolini_for_curves_that_cross():
     durations, events = simulate(300, causes=1, whole_hours=True)[2]
     curves = np.random.default_rng(0).random((300, 240)).cumsum(axis=1) / 240
     at_events = curves[:, durations[events == 1].astype(int) - 1]
