@@ -125,7 +125,7 @@ def _clusters(scored: Rows, options: Options) -> np.ndarray:
 def _notes(models: Sequence[Model], scored: Rows, clusters: np.ndarray, options: Options) -> Iterator[str]:
     origins = scored["origins"]
     if options.resamples and (count := clusters.max() + 1) < _FEW_CLUSTERS:
-        yield f"with only {count} values of {options.bootstrap_by} to resample, intervals are too narrow."
+        yield f"intervals are too narrow with only {count} clusters ({options.bootstrap_by}) to resample."
     if late := int((origins >= options.horizon).sum()):
         yield f"{late:,} rows have a landmark at or past the horizon, and are not scored."
     for model in models:

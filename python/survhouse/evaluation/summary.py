@@ -53,6 +53,10 @@ def summarise(tables: Tables, settings: Mapping[str, Any]) -> str:
         for outcome in here["outcomes"]:
             title = "Landmark {landmark:g} h, cause {cause} ({name}): {events:,} events in {rows:,} rows"
             lines += ["", title.format(**outcome), _comparison(here, outcome["cause"], settings["goal"])]
+            if not outcome["events"]:
+                lines.append(
+                    "With no event, these scores only reward low risks. Do not choose a model by them."
+                )
         lines += ["", *_censoring(censoring), *_notes(here["notes"])]
     return "\n".join([*lines, *(f"Note: {note}" for note in settings["notes"])])
 

@@ -161,7 +161,7 @@ def test_a_cause_without_events_leaves_only_its_own_metrics_empty():
     assert value(scores, "c_harrell", model="a") is None
     assert value(scores, "ibs", model="a") > 0 and value(scores, "c_harrell", 2, model="a") > 0.5
     assert find(scores, "notes", metric="c_harrell", kind="undefined")[0]["reason"] == "no event of cause 1"
-    assert "no event of cause 1" in str(scores)
+    assert "no event of cause 1" in str(scores) and str(scores).count("only reward low risks") == 1
 
 
 @pytest.mark.parametrize("seed", range(12))
