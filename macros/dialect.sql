@@ -1,8 +1,17 @@
-{# All that differs between engines after the input layer. #}
+{# All that differs between engines after the input layer. Sort with `nulls last`: Spark puts nulls first. #}
 
-{# Users' text as a SQL literal. #}
+{% macro on_spark() %}
+    {{ return(target.type == 'spark') }}
+{% endmacro %}
+
+
+{# Users' text as a SQL literal. Spark escapes with backslashes, and would replace ${name} with a variable. #}
 {% macro quoted(text) -%}
-    '{{ text | string | replace("'", "''") }}'
+    {%- if target.type == 'spark' -%}
+        '{{ text | string | replace('\\', '\\\\') | replace("'", "\\'") | replace('$', '\\u0024') }}'
+    {%- else -%}
+        '{{ text | string | replace("'", "''") }}'
+    {%- endif -%}
 {%- endmacro %}
 
 
@@ -12,27 +21,60 @@
 
 
 {% macro quoted_name(name) -%}
-    "{{ name | replace('"', '""') }}"
+    {%- set mark = '`' if on_spark() else '"' -%}
+    {{ mark ~ name | replace(mark, mark * 2) ~ mark }}
+{%- endmacro %}
+
+
+{# A user's predicate, with 'text' and "names" quoted for this engine. To Spark, "name" would be text. #}
+{% macro requoted(sql) -%}
+    {%- for part in modules.re.split("('(?:[^']|'')*'|\"(?:[^\"]|\"\")*\")", sql) -%}
+        {%- if loop.index is odd -%}
+            {{ part }}
+        {%- else -%}
+            {%- set inner = part[1:-1] | replace(part[0] * 2, part[0]) -%}
+            {{ quoted(inner) if part[0] == "'" else quoted_name(inner) }}
+        {%- endif -%}
+    {%- endfor -%}
+{%- endmacro %}
+
+
+{# DuckDB trims all of Unicode's spaces, and Spark only those that it is given. #}
+{% macro trimmed(text) -%}
+    {%- if on_spark() -%}
+        btrim({{ text }}, ' \u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000')
+    {%- else -%}
+        trim({{ text }})
+    {%- endif -%}
 {%- endmacro %}
 
 
 {% macro hex_to_integer(digits) -%}
-    cast('0x' || {{ digits }} as bigint)
+    cast({{ 'conv(' ~ digits ~ ', 16, 10)' if on_spark() else "'0x' || " ~ digits }} as bigint)
 {%- endmacro %}
 
 
 {# A predicate that stops the build with a message wherever it is reached. #}
 {% macro fail(message) -%}
-    error({{ message }})
+    {{ 'cast(raise_error(' ~ message ~ ') as boolean)' if on_spark() else 'error(' ~ message ~ ')' }}
 {%- endmacro %}
 
 
 {% macro replace_table(name, sql) %}
-    {% do run_query('create or replace table ' ~ name ~ ' as ' ~ sql) %}
+    {% if on_spark() %}
+        {% do run_query('drop table if exists ' ~ target.schema ~ '.' ~ name) %}
+        {% do run_query('create table ' ~ target.schema ~ '.' ~ name ~ ' as ' ~ sql) %}
+    {% else %}
+        {% do run_query('create or replace table ' ~ name ~ ' as ' ~ sql) %}
+    {% endif %}
 {% endmacro %}
 
 
 {# An aggregate: the texts, sorted and separated by commas. #}
 {% macro listed(text) -%}
-    string_agg({{ text }}, ', ' order by {{ text }})
+    {%- if on_spark() -%}
+        nullif(array_join(sort_array(collect_list({{ text }})), ', '), '')
+    {%- else -%}
+        string_agg({{ text }}, ', ' order by {{ text }})
+    {%- endif -%}
 {%- endmacro %}

@@ -20,8 +20,10 @@
             | selectattr('resource_type', 'in', ['seed', 'model', 'test'])
             | rejectattr('config.materialized', 'eq', 'ephemeral')
             | rejectattr('unique_id', 'in', passed) | list %}
+        {% if not pending or passed | length == results | length %} {# staging alone needs it too, for Spark #}
+            {% do replace_table('raw_files', layer_raw_files() if on_spark() else raw_files_in_use(results)) %}
+        {% endif %}
         {% if not pending %}
-            {% do replace_table('raw_files', raw_files_in_use(results)) %}
             {% do replace_table('build', 'select true as is_complete') %}
         {% endif %}
     {% endif %}

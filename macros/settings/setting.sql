@@ -13,9 +13,13 @@
         {# Not var(), which would render the user's text as Jinja. `survhouse run` uses the
            environment instead, because a change of --vars makes dbt parse the whole project again. #}
         {% set given = invocation_args_dict.get('vars') or fromjson(env_var('SURVHOUSE_SETTINGS', '{}')) %}
-        {% set given = dict(defaults_for_absent_files(given), **given) %}
-        {% set declared = (graph.sources.values() | first).source_meta %}
-        {% do graph.update(settings=resolve_settings(target.name, given, var('survhouse_settings'), declared)) %}
+        {% if on_spark() %}
+            {% do graph.update(settings=layer_settings(given)) %}
+        {% else %}
+            {% set given = dict(defaults_for_absent_files(given), **given) %}
+            {% set declared = (graph.sources.values() | first).source_meta %}
+            {% do graph.update(settings=resolve_settings(target.name, given, var('survhouse_settings'), declared)) %}
+        {% endif %}
     {% endif %}
     {{ return(graph.settings) }}
 {% endmacro %}
@@ -24,7 +28,7 @@
 {# An optional table changes defaults by its absence. Only the plugin can look for files. #}
 {% macro defaults_for_absent_files(given) %}
     {% set job = {'dataset': target.name, 'given': given, 'defaults': {}} %}
-    {% if target.type == 'duckdb' and graph.sources.values() | selectattr('meta.if_absent') | list %}
+    {% if graph.sources.values() | selectattr('meta.if_absent') | list %}
         {% do adapter.store_relation('raw_files', api.Relation.create(identifier='settings'), [], '', '', job) %}
     {% endif %}
     {{ return(job.defaults) }}

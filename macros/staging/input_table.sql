@@ -8,12 +8,16 @@
             {{ 'cast(' ~ column.name ~ ' as ' ~ column.data_type ~ ') as ' if column.data_type }}{{ column.name }}{{ ',' if not loop.last }}
         {%- endfor %}
     from (
-        {% if is_on %}select * from {{ ref('stg_' ~ target.name ~ '__' ~ name) }} union all by name{% endif %}
-        select
-            {%- for column in columns if column.name != 'stay_id' and (not is_on or column.config.meta.get('optional')) %}
-                null as {{ column.name }},
-            {%- endfor %}
-            {% if switch %}stay_id from {{ ref('input_stays') }}{% else %}null as unused{% endif %}
-        where false
+        {% if on_spark() and is_on and execute %}
+            {{ layer_rows('input_' ~ name, columns, switch) }}
+        {% else %}
+            {% if is_on and not on_spark() %}select * from {{ ref('stg_' ~ target.name ~ '__' ~ name) }} union all by name{% endif %}
+            select
+                {%- for column in columns if column.name != 'stay_id' and (not is_on or column.config.meta.get('optional')) %}
+                    null as {{ column.name }},
+                {%- endfor %}
+                {% if switch %}stay_id from {{ ref('input_stays') }}{% else %}null as unused{% endif %}
+            where false
+        {% endif %}
     )
 {% endmacro %}

@@ -38,4 +38,4 @@ select
     stay_id,
     landmark_hours
 from known
-where {{ setting('cohort_filter') or 'true' }}
+where {{ requoted(setting('cohort_filter') or 'true') }}

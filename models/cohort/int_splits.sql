@@ -37,5 +37,5 @@ with wished as (
 select
     stay_id,
     split,
-    first_value(split) over (partition by patient_id order by split is null, stay_number, stay_id) as patient_split
+    first_value(split) over (partition by patient_id order by split is null, stay_number nulls last, stay_id) as patient_split
 from wished

@@ -4,7 +4,7 @@ with ranked as (
         *,
         row_number() over (
             partition by stay_id, landmark_hours, feature
-            order by measured_seconds, value, category
+            order by measured_seconds nulls last, value nulls last, category nulls last
         ) as position
     from {{ ref('int_attributes') }}
     where verdict is null

@@ -11,6 +11,7 @@ _HOMES = {
     "check": "warehouse.check",
     "build": "warehouse.build",
     "sql": "warehouse.query",
+    "inputs": "spark.layer",
     "export": "tensors.export",
     "load": "tensors.load",
     "run": "pipeline",

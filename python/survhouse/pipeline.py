@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from survhouse.errors import SurvhouseError
+from survhouse.spark.build import build_on_spark
 from survhouse.tensors.export import export
 from survhouse.tensors.load import Tensors
 from survhouse.warehouse.build import build
@@ -21,11 +22,32 @@ def run(
     config: str | Path | None = None,
     home: str | Path | None = None,
     full_refresh: bool = False,
+    engine: str = "duckdb",
+    inputs: str | Path | None = None,
+    profiles_dir: str | Path | None = None,
 ) -> Tensors:
-    """Check the raw files, build the warehouse and export it. `settings` may be SQL's and the export's."""
+    """Check the raw files, build the warehouse and export it. `settings` may be SQL's and the export's.
+
+    The engine `spark` can start from `inputs`, a ready input layer, and connect as `profiles_dir` says.
+    """
     chosen = gather(dataset, settings, preset, config)
     out = out or chosen.out
     if not out:
         raise SurvhouseError("Name the folder for the tensors with --out.")
-    build(dataset, raw, chosen.sql, home=home, full_refresh=full_refresh)
+    if engine == "spark":
+        build_on_spark(
+            dataset,
+            raw,
+            chosen.sql,
+            inputs=inputs,
+            profiles_dir=profiles_dir,
+            home=home,
+            full_refresh=full_refresh,
+        )
+    elif engine != "duckdb":
+        raise SurvhouseError(f"Unknown engine {engine!r}. Choose duckdb or spark.")
+    elif inputs or profiles_dir:
+        raise SurvhouseError("--inputs and --profiles-dir are for Spark. Add --engine spark.")
+    else:
+        build(dataset, raw, chosen.sql, home=home, full_refresh=full_refresh)
     return export(dataset, out, chosen.export, home=home, file_names=chosen.file_names)

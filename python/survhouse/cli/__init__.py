@@ -12,6 +12,7 @@ COMMANDS = {
     "run": "check the raw files, build the warehouse and export tensors",
     "check": "say in seconds what is missing or wrong in the raw files",
     "sql": "query a warehouse, read-only",
+    "inputs": "write a warehouse's input layer as Parquet, for Spark",
     "synth": "write synthetic files in a data set's real layout",
     "train": "fit a model and predict the test rows",
     "sweep": "tune every loss on every backbone, with equal budgets",

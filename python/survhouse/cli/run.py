@@ -18,6 +18,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--full-refresh", action="store_true", help="read the raw files again, changed or not"
     )
+    spark = parser.add_argument_group("Spark (docs/spark.md)")
+    spark.add_argument(
+        "--engine", choices=["duckdb", "spark"], default="duckdb", help="what builds the models after staging"
+    )
+    spark.add_argument(
+        "--inputs", metavar="PLACE", help="in place of --raw: a ready input layer's folder, URL or schema"
+    )
+    spark.add_argument(
+        "--profiles-dir",
+        metavar="DIR",
+        help="the folder of a profiles.yml for your cluster; default: local mode",
+    )
 
 
 def main(args: argparse.Namespace) -> None:
@@ -31,4 +43,7 @@ def main(args: argparse.Namespace) -> None:
         preset=args.preset,
         config=args.config,
         full_refresh=args.full_refresh,
+        engine=args.engine,
+        inputs=args.inputs,
+        profiles_dir=args.profiles_dir,
     )

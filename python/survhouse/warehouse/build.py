@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from survhouse.warehouse.project import PROJECT_DIR
 from survhouse.warehouse.settings import resolve
 
 NOTABLE_SECONDS = 2
+_STAGING_ONLY = ("--select", "+input_*", "--indirect-selection", "cautious")
 _FAULT_EVENTS = {"RunResultError", "MainEncounteredError"}
 
 
@@ -28,11 +29,13 @@ def build(
     *,
     home: str | Path | None = None,
     full_refresh: bool = False,
+    staging_only: bool = False,
 ) -> Path:
     """Check the raw files, bring the warehouse up to date with them and the settings, and return its path."""
     given = {**(settings or {}), **({"raw_dir": raw} if raw else {})}
     check_files(resolve(dataset, given), parsed=_parsed_earlier(dataset, home))
-    _run_dbt(dataset, given, private_folder(home_folder(home)), full_refresh)
+    options = [*(["--full-refresh"] if full_refresh else []), *(_STAGING_ONLY if staging_only else [])]
+    run_dbt("survhouse.warehouse.dbt_main", dataset, given, private_folder(home_folder(home)), options)
     return warehouse_path(dataset, home)
 
 
@@ -43,17 +46,26 @@ def _parsed_earlier(dataset: str, home: str | Path | None) -> list[dict[str, Any
         return list(parsed_files(con).values())
 
 
-def _run_dbt(dataset: str, given: Mapping[str, Any], home: Path, full_refresh: bool) -> None:
-    """In a child process, because dbt holds the warehouse's lock until it exits."""
-    scratch = private_folder(home / ".dbt" / dataset)
+def run_dbt(
+    module: str,
+    target: str,
+    given: Mapping[str, Any],
+    home: Path,
+    options: Sequence[str] = (),
+    variables: Mapping[str, str] | None = None,
+    profiles_dir: str | Path | None = None,
+) -> None:
+    """Run `module` as a child process, because dbt holds the warehouse's lock until it exits."""
+    scratch = private_folder(home / ".dbt" / target)
     command = [
-        *(sys.executable, "-m", "survhouse.warehouse.dbt_main", "build", "--target", dataset),
-        *("--project-dir", str(PROJECT_DIR), "--profiles-dir", str(PROJECT_DIR)),
+        *(sys.executable, "-m", module, "build", "--target", target),
+        *("--project-dir", str(PROJECT_DIR), "--profiles-dir", str(profiles_dir or PROJECT_DIR)),
         *("--target-path", str(scratch), "--log-path", str(scratch), "--log-level-file", "none"),
         *("--log-format", "json", "--no-use-colors", "--no-write-json", "--fail-fast"),
-        *(["--full-refresh"] if full_refresh else []),
+        *options,
     ]
     environment = os.environ | {
+        **(variables or {}),
         "SURVHOUSE_HOME": str(home),
         "SURVHOUSE_SETTINGS": json.dumps(given, default=str),
     }
@@ -85,6 +97,9 @@ def _show_step(step: dict[str, Any]) -> None:
 def _without_dbt_frame(message: str) -> str:
     """Our own errors already name their cause. An engine's keeps the name of the model, but not its SQL."""
     message = re.sub(r"(?ms)^\s*(> in |LINE \d+:|compiled code at).*", "", message)
+    message = re.sub(
+        r"(?s).*\[USER_RAISED_EXCEPTION\] | SQLSTATE: .*|\n\s+at [\w.$/]+\(.*", "", message
+    )  # Spark
     message = re.sub(r"(?m)^\s*(Encountered an error:|\w+ Error)$", "", message)
     message = re.sub(r"\w+ Error in (model raw_|test ).*\n\s*(Invalid Input Error: )?", "", message)
     return "\n".join(line.strip() for line in message.splitlines() if line.strip())

@@ -17,6 +17,17 @@ def datasets() -> list[str]:
     return sorted(path.parent.name for path in PROJECT_DIR.glob("models/staging/*/sources.yml"))
 
 
+def model_names(*folders: str) -> list[str]:
+    return sorted(path.stem for folder in folders for path in PROJECT_DIR.glob(f"models/{folder}/*.sql"))
+
+
+@cache
+def project_rules() -> dict[str, Any]:
+    """The settings that every data set has."""
+    project = yaml.safe_load((PROJECT_DIR / "dbt_project.yml").read_text(encoding="utf-8"))
+    return project["vars"]["survhouse_settings"]
+
+
 @cache
 def source_of(dataset: str) -> dict[str, Any]:
     """The data set's entry in its sources.yml: its files, their columns and its own defaults."""

@@ -6,13 +6,12 @@ from functools import cache
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
-import yaml
 from jinja2.runtime import Context, Macro
 from jinja2.sandbox import SandboxedEnvironment
 
 from survhouse.errors import SurvhouseError
 from survhouse.raw.files import defaults_for_absent_files
-from survhouse.warehouse.project import PROJECT_DIR, source_of
+from survhouse.warehouse.project import PROJECT_DIR, project_rules, source_of
 
 _MACRO_FILES = ("resolve_settings.sql", "derive_settings.sql")
 
@@ -20,21 +19,15 @@ _MACRO_FILES = ("resolve_settings.sql", "derive_settings.sql")
 def resolve(dataset: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """Every SQL setting, checked and typed, with defaults filled in."""
     given = defaults_for_absent_files(dataset, given) | dict(given)
-    return _value_of(_macros().resolve_settings, dataset, given, _project_rules(), _declared(dataset))
+    return _value_of(_macros().resolve_settings, dataset, given, project_rules(), _declared(dataset))
 
 
 def setting_names(dataset: str) -> list[str]:
-    return [*{**_project_rules(), **_declared(dataset).get("settings", {})}]
+    return [*{**project_rules(), **_declared(dataset).get("settings", {})}]
 
 
 def _declared(dataset: str) -> dict[str, Any]:
     return source_of(dataset).get("config", {}).get("meta", {})
-
-
-@cache
-def _project_rules() -> dict[str, Any]:
-    project = yaml.safe_load((PROJECT_DIR / "dbt_project.yml").read_text(encoding="utf-8"))
-    return project["vars"]["survhouse_settings"]
 
 
 class _Returned(Exception):

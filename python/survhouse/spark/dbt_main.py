@@ -1,0 +1,41 @@
+"""`dbt build` on Spark and then the fetch, in one process, since a local session's catalog ends with it."""
+
+import os
+import sys
+
+import duckdb
+from dbt.adapters.factory import get_adapter_by_type
+from dbt.cli.main import dbtRunner
+from dbt_common.exceptions import DbtRuntimeError
+from pyspark.errors import PySparkException
+from pyspark.logger import PySparkLogger
+from pyspark.sql import SparkSession
+
+from survhouse.errors import SurvhouseError
+from survhouse.spark.fetch import fetch
+from survhouse.warehouse.connection import engine_options, open_file, warehouse_path
+
+
+def main() -> int:
+    os.umask(0o077)
+    # Java writes to descriptor 2. Its notices join stdout, which is shown only if nothing else explains a failure.
+    sys.stderr = os.fdopen(os.dup(2), "w", buffering=1)
+    os.dup2(1, 2)
+    PySparkLogger.getLogger("SQLQueryContextLogger").disabled = True  # it repeats each error with a trace
+    try:
+        # Opened first, so that its lock keeps a second build out of the same schema.
+        with open_file(warehouse_path(os.environ["SURVHOUSE_DATASET"]), engine_options()) as con:
+            if not dbtRunner().invoke(sys.argv[1:]).success:
+                return 1
+            fetch(get_adapter_by_type("spark"), con)
+    except (SurvhouseError, DbtRuntimeError, PySparkException, duckdb.IOException) as error:
+        print(error)
+        return 1
+    finally:
+        if session := SparkSession.getActiveSession():
+            session.stop()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
