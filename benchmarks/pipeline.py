@@ -51,7 +51,11 @@ def measure(command: list[str], environment: dict[str, str] | None = None) -> di
         time.sleep(0.05)
     if process.returncode and outcome == "done":
         outcome = "failed"
-    return {"seconds": round(time.perf_counter() - start, 1), "peak_gb": round(peak / 1e9, 2), "outcome": outcome}
+    return {
+        "seconds": round(time.perf_counter() - start, 1),
+        "peak_gb": round(peak / 1e9, 2),
+        "outcome": outcome,
+    }
 
 
 def files_of(dataset: str, raw: Path) -> dict[str, Path]:
@@ -72,7 +76,17 @@ def tile(raw: Path, copies: int, out: Path) -> None:
 
 def run_ours(dataset: str, raw: Path, work: Path, settings: dict[str, object]) -> dict[str, float | str]:
     options = [part for name, value in settings.items() for part in ("--set", f"{name}={value}")]
-    command = [sys.executable, "-m", "survhouse", "run", dataset, "--raw", str(raw), "--out", str(work / "ours")]
+    command = [
+        sys.executable,
+        "-m",
+        "survhouse",
+        "run",
+        dataset,
+        "--raw",
+        str(raw),
+        "--out",
+        str(work / "ours"),
+    ]
     result = measure(command + options, {"SURVHOUSE_HOME": str(work / "warehouse")})
     return result | columns_in(work / "ours", dataset)
 
@@ -88,7 +102,9 @@ def run_peer(dataset: str, raw: Path, work: Path, checkout: Path) -> dict[str, f
     config["modalities"]["radiology"] = False
     (work / "peer.yaml").write_text(yaml.safe_dump(config))
     script = checkout / "scripts/run_preprocessing.py"
-    result = measure([sys.executable, str(script), "--config", str(work / "peer.yaml")], {"TQDM_DISABLE": "1"})
+    result = measure(
+        [sys.executable, str(script), "--config", str(work / "peer.yaml")], {"TQDM_DISABLE": "1"}
+    )
     return result | columns_in(work / "peer", dataset)
 
 
@@ -98,7 +114,9 @@ def columns_in(tensors: Path, dataset: str) -> dict[str, float | str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("dataset", choices=FULL_STAYS)
     parser.add_argument("--scratch", type=Path, required=True, help="a folder for files; raw ones are reused")
     parser.add_argument("--share", type=float, default=0.05, help="of the real number of stays")

@@ -20,13 +20,13 @@
             coalesce((given.value + conversions.shift) / conversions.divisor, given.value) as number,
             codes.low,
             codes.high,
-            codes.part_of
+            codes.keeps_time
         from {{ values }} as given
         left join {{ ref('int_codes') }} as codes on given.source = codes.source and given.code = codes.code
         left join {{ ref('unit_conversions') }} as conversions
             on
-                codes.concept = conversions.concept
-                and (conversions.unit is null or conversions.unit = lower(trim(given.unit)))
+                codes.concept_to_convert = conversions.concept
+                and (conversions.unit is null or conversions.unit = lower({{ trimmed('given.unit') }}))
                 and given.value between coalesce(conversions.low, given.value) and coalesce(conversions.high, given.value)
     ) as converted
 {% endmacro %}

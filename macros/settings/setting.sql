@@ -13,7 +13,9 @@
         {# Not var(), which would render the user's text as Jinja. `survhouse run` uses the
            environment instead, because a change of --vars makes dbt parse the whole project again. #}
         {% set given = invocation_args_dict.get('vars') or fromjson(env_var('SURVHOUSE_SETTINGS', '{}')) %}
-        {% if on_spark() %}
+        {% if 'sources' not in graph %} {# a unit test, which runs under the project's defaults #}
+            {% do graph.update(settings=resolve_settings(target.name, {}, var('survhouse_settings'), {})) %}
+        {% elif on_spark() %}
             {% do graph.update(settings=layer_settings(given)) %}
         {% else %}
             {% set given = dict(defaults_for_absent_files(given), **given) %}

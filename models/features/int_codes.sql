@@ -21,6 +21,8 @@ select
     concepts.unit,
     concepts.low,
     concepts.high,
-    concepts.part_of
+    concepts.part_of is not null or codes.concept in (select part_of from {{ ref('concepts') }}) as keeps_time,
+    -- Null for most codes, which spares their values a lookup.
+    case when codes.concept in (select concept from {{ ref('unit_conversions') }}) then codes.concept end as concept_to_convert
 from codes
 left join {{ ref('concepts') }} as concepts on codes.concept = concepts.concept

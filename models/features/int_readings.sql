@@ -2,7 +2,7 @@
 {% set landmark_hours = setting('landmark_hours') or [span] %}
 {% set first_hour = landmark_hours[0] - span if landmark_hours[0] > span else -lookback %}
 
--- The one pass over all measurements: exact sums by stay, landmark, hour, feature and verdict.
+-- The one pass over all measurements: means by stay, landmark, hour, feature and verdict.
 -- It knows nothing of the cohort, outcome, split or windows, so changing those does not repeat it.
 with in_reach as (
     select * from {{ ref('input_measurements') }}
@@ -36,7 +36,7 @@ judged as (
         named.feature,
         named.number,
         -- Parts of a total keep their time, so that only those charted together are added up.
-        case when named.part_of is not null then named.measured_seconds end as part_seconds,
+        case when named.keeps_time then named.measured_seconds end as exact_seconds,
         case
             when named.available_seconds >= spans.landmark_hours * 3600 then 'known_after_landmark'
             when named.superseded_seconds < spans.landmark_hours * 3600 then 'revised'
@@ -47,8 +47,8 @@ judged as (
         on
             case
                 when named.measured_seconds < 0 then 0
-                else coalesce(cast(floor(named.measured_seconds / 3600) as bigint), -1)
-            end = spans.hour
+                else coalesce(named.measured_seconds - named.measured_seconds % 3600, -3600)
+            end = spans.hour * 3600
 )
 
 select
@@ -56,9 +56,9 @@ select
     landmark_hours,
     hour,
     feature,
-    part_seconds,
+    exact_seconds,
     verdict,
-    {{ exact_sum('case when verdict is null then number end') }} as total,
+    cast({{ exact_sum('case when verdict is null then number end') }} as double) / count(*) as value,
     count(*) as n_values
 from judged
-group by stay_id, landmark_hours, hour, feature, part_seconds, verdict
+group by stay_id, landmark_hours, hour, feature, exact_seconds, verdict

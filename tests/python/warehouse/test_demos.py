@@ -20,7 +20,9 @@ def joined(tensors, name):
 
 
 def test_mimiciv_through_plain_dbt(real_data, home, tmp_path):
-    built = dbt("build", "--target", "mimiciv", "--vars", f"{{raw_dir: {real_data}/mimic-iv-demo}}", home=home)
+    built = dbt(
+        "build", "--target", "mimiciv", "--vars", f"{{raw_dir: {real_data}/mimic-iv-demo}}", home=home
+    )
     assert built.returncode == 0, built.stdout
     assert "WARNING" not in built.stdout
     attrition = command("survhouse", "sql", "mimiciv", "select * from attrition", home=home).stdout

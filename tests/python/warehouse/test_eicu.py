@@ -136,13 +136,20 @@ class TestDeath:
 
 def test_unit_exit_with_held_out_hospitals(built):
     query = built(outcome="unit_exit", split_by="hospital", test_groups=[2], val_groups=[3])
-    assert {1: (50, 2), 2: (50, 1), 3: (50, 2), 4: (50, 0), 5: (50, 2), 12: (240, 1)}.items() <= labels(query).items()
-    assert query("select stay_id, split from cohort where split != 'train' order by 1") == [(2, "test"), (3, "val")]
+    assert {1: (50, 2), 2: (50, 1), 3: (50, 2), 4: (50, 0), 5: (50, 2), 12: (240, 1)}.items() <= labels(
+        query
+    ).items()
+    assert query("select stay_id, split from cohort where split != 'train' order by 1") == [
+        (2, "test"),
+        (3, "val"),
+    ]
     assert query("select reason from exclusions where stay_id = 20") == [("patient_in_another_split",)]
 
 
 def test_a_filter_sees_only_what_is_known(built):
-    query = built(cohort_filter="(max_heart_rate > 75 or height > 200) and unit is distinct from '{{ from }}'")
+    query = built(
+        cohort_filter="(max_heart_rate > 75 or height > 200) and unit is distinct from '{{ from }}'"
+    )
     assert query("select stay_id from cohort") == [(1,)]  # stay 3's 150 comes at the landmark
     with pytest.raises(survhouse.SurvhouseError, match=r"(?s)cohort_filter.*end_seconds"):
         built(cohort_filter="end_seconds > 100000")

@@ -57,7 +57,12 @@ RAW = {
     ],
     "pmh": [
         {"MRN": 1, "Noted_date": f"2290-03-0{day}T00:00:00Z", "CodeType": kind, "Code": code}
-        for day, kind, code in [(3, "Dx10", "I10"), (3, "Dx9", "0389"), (4, "Dx10", "R05"), (5, "Dx10", "J18")]
+        for day, kind, code in [
+            (3, "Dx10", "I10"),
+            (3, "Dx9", "0389"),
+            (4, "Dx10", "R05"),
+            (5, "Dx10", "J18"),
+        ]
     ],
     "rads": [{"CSN": 1, "Result_time": at(hours), "Study": "XR", "Impression": "Clear"} for hours in (2, 3)],
 }
@@ -85,7 +90,16 @@ class TestDisposition:
 
     def test_labels(self, query):
         labels = dict(query("select stay_id, (duration_hours, event) from labels"))
-        assert labels == {1: (5, 1), 2: (5, 2), 3: (4, 3), 4: (24, 0), 5: (5, 0), 7: (7, 2), 8: (5, 1), 10: (5, 0)}
+        assert labels == {
+            1: (5, 1),
+            2: (5, 2),
+            3: (4, 3),
+            4: (24, 0),
+            5: (5, 0),
+            7: (7, 2),
+            8: (5, 1),
+            10: (5, 0),
+        }
         assert query("from causes order by 1") == [(1, "home"), (2, "ward"), (3, "ICU"), (4, "observation")]
 
     def test_exclusions(self, query):
@@ -108,7 +122,12 @@ class TestDisposition:
 
     def test_statics(self, query):
         statics = query("select feature, coalesce(category, value::text) from statics where stay_id = 1")
-        assert dict(statics) == {"age": "40.0", "race": "NA", "triage_temperature": "37.5", "triage_acuity": "2.0"}
+        assert dict(statics) == {
+            "age": "40.0",
+            "race": "NA",
+            "triage_temperature": "37.5",
+            "triage_acuity": "2.0",
+        }
 
     def test_history_ends_the_day_before(self, query):
         assert query("select code from diagnoses order by 1") == [("10:I10",), ("9:0389",)]

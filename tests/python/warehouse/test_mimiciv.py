@@ -14,7 +14,9 @@ RAW = {name: [] for name in ["patients", "admissions", "icustays", "chartevents"
 
 def admission(person, hadm_id, admitted, discharged, died=None, flag=0):
     times = {"admittime": at(admitted), "dischtime": at(discharged), "deathtime": at(died)}
-    RAW["admissions"].append({"subject_id": person, "hadm_id": hadm_id, "hospital_expire_flag": flag, **times})
+    RAW["admissions"].append(
+        {"subject_id": person, "hadm_id": hadm_id, "hospital_expire_flag": flag, **times}
+    )
 
 
 def stay(n, out=100, discharged=200, age=50, anchor=2150, dod=None, group="2011 - 2013", **ending):
@@ -26,7 +28,9 @@ def stay(n, out=100, discharged=200, age=50, anchor=2150, dod=None, group="2011 
 
 def chart(item, hours, number, stored=None, text=None, stay_id=1):
     times = {"charttime": at(hours), "storetime": at(stored)}
-    RAW["chartevents"].append({"stay_id": stay_id, "itemid": item, "valuenum": number, "value": text, **times})
+    RAW["chartevents"].append(
+        {"stay_id": stay_id, "itemid": item, "valuenum": number, "value": text, **times}
+    )
 
 
 def lab(item, hours, number, stored=None, **rest):
@@ -67,7 +71,12 @@ chart(HEART_RATE, 22, 90, stored=23.99)
 chart(HEART_RATE, 23, 150, stored=24)
 chart(HEART_RATE, 1, 75, stay_id=999)
 chart(HEART_RATE, 5, "NaN")
-for hours, item, value in [(0, FAHRENHEIT, 98.6), (1, CELSIUS, 104), (2, FAHRENHEIT, 38), (3, FAHRENHEIT, 77)]:
+for hours, item, value in [
+    (0, FAHRENHEIT, 98.6),
+    (1, CELSIUS, 104),
+    (2, FAHRENHEIT, 38),
+    (3, FAHRENHEIT, 77),
+]:
     chart(item, hours, value)
 for hours, value in [(0, 0.21), (1, 1), (2, 40)]:
     chart(FIO2, hours, value)
@@ -77,7 +86,7 @@ chart(EYE, 1.5, 2)  # no other part at this time
 chart(EYE, 6, 1), chart(VERBAL, 6, 1, text="No Response-ETT"), chart(MOTOR, 6, 1)
 chart(WEIGHT, -25, 60), chart(WEIGHT, -3, 70, stored=30), chart(WEIGHT, 2, 80), chart(WEIGHT, 3, 90)
 lab(SODIUM, 1, 140, stored=2, value="___")
-lab(SODIUM, 2, None, comments="UNABLE TO REPORT, \"hemolyzed\"\nsee note")
+lab(SODIUM, 2, None, comments='UNABLE TO REPORT, "hemolyzed"\nsee note')
 lab(TROPONIN, 1, None, comments="<0.01.  Values above 0.10 suggest injury.")
 lab(URINE_GLUCOSE, 1, 300)
 for specimen, (hours, kind, stored) in enumerate([(1, "ART.", 2), (2, "VEN.", 3), (3, "ART.", 25)]):
@@ -106,7 +115,9 @@ def labels(query):
 
 
 def hourly(query, feature):
-    return dict(query(f"select hour, round(value, 6) from hourly where stay_id = 1 and feature = '{feature}'"))
+    return dict(
+        query(f"select hour, round(value, 6) from hourly where stay_id = 1 and feature = '{feature}'")
+    )
 
 
 class TestDefaults:
@@ -133,7 +144,10 @@ class TestDefaults:
 
     def test_a_window_averages_hours_not_values(self, query):
         assert hourly(query, "heart_rate") == {0: 70, 3: 100, 22: 90}
-        assert dict(query("select window_index, value from windows where feature = 'heart_rate'")) == {0: 85, 5: 90}
+        assert dict(query("select window_index, value from windows where feature = 'heart_rate'")) == {
+            0: 85,
+            5: 90,
+        }
 
     def test_mixed_units(self, query):
         assert hourly(query, "temperature") == {0: 37, 1: 40, 2: 38, 3: 25}
@@ -179,13 +193,22 @@ def test_unit_exit_with_landmarks_lookback_and_a_split_by_year(built):
     late = dict(query("select stay_id, (duration_hours, event) from labels where landmark_hours = 26"))
     assert {1: (100, 2), 2: (48, 1), 3: (50, 2), 4: (65, 1), 10: (100, 2)}.items() <= late.items()
     assert query("select landmark_hours from cohort where stay_id = 5") == [(2,)]
-    windows = "select landmark_hours, window_index, value from windows where feature = 'heart_rate' order by all"
+    windows = (
+        "select landmark_hours, window_index, value from windows where feature = 'heart_rate' order by all"
+    )
     assert query(windows) == [(2, 5, 85), (26, 0, 100), (26, 5, pytest.approx((90 + 150 + 140) / 3))]
     assert query("select distinct stay_id from cohort where split = 'test' order by 1") == [(7,), (9,)]
 
 
 def test_death_anywhere_with_chosen_and_unmapped_features(built):
-    query = built(outcome="death_anywhere", max_horizon_hours=10_000, features="sodium", unmapped_features=True)
+    query = built(
+        outcome="death_anywhere", max_horizon_hours=10_000, features="sodium", unmapped_features=True
+    )
     expected = {1: (200 + 8760, 0), 2: (48, 1), 11: (482, 1), 12: (201, 1), 13: (200, 0), 14: (475, 1)}
     assert expected.items() <= labels(query).items()
-    assert {name for (name,) in query("select feature from features")} == {"sodium", "labevents.51478", "age", "sex"}
+    assert {name for (name,) in query("select feature from features")} == {
+        "sodium",
+        "labevents.51478",
+        "age",
+        "sex",
+    }

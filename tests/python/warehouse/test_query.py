@@ -29,7 +29,9 @@ def test_rows_come_as_arrow_or_files(home):
     assert (home / "rows.csv").stat().st_mode & 0o077 == 0
 
 
-@pytest.mark.parametrize("query", ["drop table cohort", "copy cohort to '{home}/copy.csv'", "attach '{home}/x'"])
+@pytest.mark.parametrize(
+    "query", ["drop table cohort", "copy cohort to '{home}/copy.csv'", "attach '{home}/x'"]
+)
 def test_nothing_can_be_written(home, query):
     with pytest.raises(survhouse.SurvhouseError, match="read-only"):
         survhouse.sql("eicu", query.format(home=home), home=home)
@@ -47,7 +49,9 @@ def test_the_prompt_survives_errors_and_holds_no_lock(home):
     keyboard, terminal = pty.openpty()
     environment = os.environ | {"SURVHOUSE_HOME": str(home), "PYTHONUNBUFFERED": "1"}
     arguments = [sys.executable, "-m", "survhouse", "sql", "eicu"]
-    with subprocess.Popen(arguments, stdin=terminal, stdout=subprocess.PIPE, env=environment, text=True) as prompt:
+    with subprocess.Popen(
+        arguments, stdin=terminal, stdout=subprocess.PIPE, env=environment, text=True
+    ) as prompt:
         assert "End each query" in prompt.stdout.readline()
         with duckdb.connect(home / "eicu.duckdb") as con:
             con.execute("create table added as select 40 as n")

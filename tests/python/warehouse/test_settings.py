@@ -56,7 +56,11 @@ def test_text_is_typed():
 
 def test_each_data_set_has_its_defaults():
     settings = resolve("mcmed", {})
-    assert (shape(settings), settings["max_horizon_hours"], settings["outcome"]) == ((3, 3, 1), 24, "disposition")
+    assert (shape(settings), settings["max_horizon_hours"], settings["outcome"]) == (
+        (3, 3, 1),
+        24,
+        "disposition",
+    )
     assert (settings["icd"], resolve("eicu", {})["icd"]) == (True, False)
     assert shape(resolve("mcmed", {"preset": "survbench"})) == (6, 6, 1)
 

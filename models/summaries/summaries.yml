@@ -1,0 +1,23 @@
+models:
+  - name: attrition
+    description: One row per landmark and cohort rule, in the order tried.
+    columns:
+      - &landmark_hours {name: landmark_hours, description: "The time of prediction, from the start of the stay."}
+      - {name: step, description: From 0; step 0 is all stays in the raw files.}
+      - {name: reason, description: "The rule, as in `exclusions`."}
+      - {name: excluded, description: Stays that passed the earlier rules and fail this one.}
+      - {name: remaining, description: Stays left after it.}
+
+  - name: dropped_values
+    description: Values measured in a cohort row's input span but not used, and values of no known stay.
+    columns:
+      - *landmark_hours
+      - {name: feature, description: What they measured.}
+      - {name: reason, description: "Why they were dropped, such as `out_of_range` or `known_after_landmark`."}
+      - {name: n_values, description: How many.}
+
+  - name: anomalies
+    description: Stays in the cohort whose times or statuses disagree. Each counts once, under its first oddity.
+    columns:
+      - {name: anomaly, description: What is odd.}
+      - {name: stays, description: How many.}

@@ -1,0 +1,67 @@
+"""The dbt project as a whole: its unit tests, its descriptions and the page of recipes."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import survhouse
+from handmade import dbt, rows
+from survhouse.warehouse.project import PROJECT_DIR
+
+
+def test_unit_tests_pass_and_every_public_column_is_described(tmp_path):
+    survhouse.synth("mimiciv", tmp_path / "raw", stays=40)
+    home = tmp_path / "warehouse"
+    settings = f"{{raw_dir: {tmp_path / 'raw'}}}"
+    built = dbt("build", "--target", "mimiciv", "--vars", settings, home=home, SURVHOUSE_UNIT_TESTS="1")
+    assert built.returncode == 0, built.stdout
+    assert re.search(r"\d+ unit tests", built.stdout)
+
+    documented = dbt("docs", "generate", "--target", "mimiciv", home=home)
+    assert documented.returncode == 0, documented.stdout
+    manifest = json.loads(Path(f"{home}-target/manifest.json").read_text())
+    described = {
+        (node["name"], name)
+        for node in manifest["nodes"].values()
+        for name, column in node.get("columns", {}).items()
+        if column["description"] and node["description"]
+    }
+    public = (
+        "not internal and not regexp_matches(table_name, '^(raw_|stg_|int_|cohort_filter|build|settings)')"
+    )
+    columns = rows("mimiciv", home, f"select table_name, column_name from duckdb_columns() where {public}")
+    assert len(columns) > 80
+    assert set(columns) - described == set()
+    lineage = manifest["parent_map"]["model.survhouse.raw_mimiciv__chartevents"]
+    assert "source.survhouse.mimiciv.chartevents" in lineage
+
+
+def test_the_recipes_run(tmp_path):
+    for folder in ("models", "macros", "seeds", "tests/sql", "python"):
+        shutil.copytree(PROJECT_DIR / folder, tmp_path / folder)
+    for file in ("dbt_project.yml", "profiles.yml"):
+        shutil.copy(PROJECT_DIR / file, tmp_path)
+    blocks = re.findall(r"```sh\n(.*?)```", (PROJECT_DIR / "docs/recipes.md").read_text(), re.DOTALL)
+    environment = os.environ | {
+        "PYTHONPATH": str(tmp_path / "python"),  # so that the copy's seeds are the ones in use
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "SURVHOUSE_HOME": str(tmp_path / "warehouse"),
+    }
+    result = subprocess.run(
+        ["sh", "-ec", "".join(blocks)], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    assert result.stderr.count("Read lab ") == 2
+    assert result.stderr.count("Read vital_periodic ") == 1
+    assert " 0 rows" not in result.stdout
+    sizes = {
+        name: len(survhouse.load(tmp_path / "demo/recipes" / name).train) for name in ("tensors", "sepsis")
+    }
+    assert 0 < sizes["sepsis"] < sizes["tensors"]
+    extended = survhouse.load(tmp_path / "demo/recipes/extended")
+    assert extended.causes == {1: "left the unit"}
+    assert "mch" in [feature["name"] for feature in extended.manifest["features"]]
