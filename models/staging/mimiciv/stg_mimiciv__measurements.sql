@@ -12,7 +12,7 @@ labs as not materialized (
 arterial_specimens as (
     select
         specimen_id,
-        min(coalesce(storetime, charttime)) as known_time
+        min(greatest(storetime, charttime)) as known_time
     from labs
     where is_arterial and {{ is_mapped('itemid', 'labevents', "concept = 'specimen_type'") }}
     group by specimen_id
