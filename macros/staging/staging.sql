@@ -22,7 +22,7 @@
         where dataset = {{ quoted(target.name) }} and source = {{ quoted(source) }} and {{ only }}
         order by code
     {% endset %}
-    {{ return(run_query(query).columns[0].values() | list if execute else []) }}
+    {{ return(run_query(query).columns[0].values() | list if is_building() else []) }}
 {% endmacro %}
 
 

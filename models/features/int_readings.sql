@@ -1,12 +1,12 @@
 {% set span, lookback = setting('max_hours'), setting('lookback_hours') %}
 {% set landmark_hours = setting('landmark_hours') or [span] %}
-{% set first_hour = landmark_hours[0] - span if landmark_hours[0] > span else -lookback %}
+{% set first_second = 3600 * (landmark_hours[0] - span if landmark_hours[0] > span else -lookback) %}
 
 -- The one pass over all measurements: means by stay, landmark, hour, feature and verdict.
 -- It knows nothing of the cohort, outcome, split or windows, so changing those does not repeat it.
 with in_reach as (
     select * from {{ ref('input_measurements') }}
-    where coalesce(measured_seconds, {{ first_hour * 3600 }}) between {{ first_hour * 3600 }} and {{ landmark_hours[-1] * 3600 - 1 }}
+    where coalesce(measured_seconds, {{ first_second }}) between {{ first_second }} and {{ landmark_hours[-1] * 3600 - 1 }}
 ),
 
 named as (

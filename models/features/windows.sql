@@ -1,8 +1,10 @@
+{% set span, size = setting('max_hours'), setting('window_size_hours') %}
+
 -- Each observed hour weighs the same in its window, however many values it holds.
 with placed as (
     select
         *,
-        cast(floor((hour - landmark_hours + {{ setting('max_hours') }}) / {{ setting('window_size_hours') }}) as integer) as window_index
+        cast(floor((hour - landmark_hours + {{ span }}) / {{ size }}) as integer) as window_index
     from {{ ref('hourly') }}
 )
 

@@ -4,8 +4,10 @@ with steps as (
     select *
     from (
         values
+        {% for reason, _, _ in exclusion_rules() %}
+            ({{ loop.index }}, '{{ reason }}'),
+        {% endfor %}
         (0, 'all_stays')
-        {% for reason, _, _ in exclusion_rules() %}, ({{ loop.index }}, '{{ reason }}'){% endfor %}
     ) as steps (step, reason)
 ),
 

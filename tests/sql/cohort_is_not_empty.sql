@@ -1,3 +1,8 @@
+{% set message -%}
+    'The cohort is empty. Stays excluded, by reason: ' || coalesce(reasons, 'the raw files hold none')
+    || '. Relax the setting behind that reason, or check the raw files.'
+{%- endset %}
+
 with summary as (
     select
         {{ listed("case when excluded > 0 then reason || ' ' || excluded end") }} as reasons
@@ -9,5 +14,5 @@ select * from summary
 where
     case
         when not exists (select 1 from {{ ref('cohort') }})
-            then {{ fail("'The cohort is empty. Stays excluded, by reason: ' || coalesce(reasons, 'the raw files hold none') || '. Relax the setting behind that reason, or check the raw files.'") }}
+            then {{ fail(message) }}
     end

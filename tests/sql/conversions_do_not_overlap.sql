@@ -6,6 +6,6 @@ inner join {{ ref('unit_conversions') }} as second
         first.concept = second.concept
         and coalesce(first.unit = second.unit, true)
         and coalesce(first.low <= second.high, true)
-        and coalesce(second.low <= first.high, true)
+        and coalesce(first.high >= second.low, true)
 group by first.concept, first.unit, first.low, first.high
 having count(*) > 1

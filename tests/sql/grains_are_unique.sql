@@ -20,6 +20,7 @@
     select '{{ name }}' as model
     from {{ ref(name) }}
     group by {{ key }}
-    having case when count(*) > 1 then {{ fail("'" ~ name ~ " has several rows for one (" ~ key ~ "). Look for a repeated row in the seeds.'") }} end
+    {% set message = name ~ " has several rows for one (" ~ key ~ "). Look for a repeated row in the seeds." %}
+    having case when count(*) > 1 then {{ fail(quoted(message)) }} end
     {{ 'union all' if not loop.last }}
 {% endfor %}

@@ -1,4 +1,7 @@
 {% set groups = (setting('val_groups') or []) + (setting('test_groups') or []) %}
+{% set message -%}
+    'Setting ' || setting || ' names "' || name || '", which is not one of: ' || coalesce(choices, '') || '.'
+{%- endset %}
 
 -- These settings name rows of seeds or of the data, so they can be checked only once those are loaded.
 with options as (
@@ -43,5 +46,5 @@ select * from matched
 where
     case
         when matches = 0
-            then {{ fail("'Setting ' || setting || ' names \"' || name || '\", which is not one of: ' || coalesce(choices, '') || '.'") }}
+            then {{ fail(message) }}
     end

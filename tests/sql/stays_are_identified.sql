@@ -1,3 +1,11 @@
+{% set repeated -%}
+    'Duplicate stay ids: ' || repeated || ' rows repeat a stay. '
+    || 'Look in {{ stay_files() }} for a repeated id or row, and keep one of each.'
+{%- endset %}
+{% set unnamed -%}
+    '' || unnamed || ' stays have no stay id or no patient id. Fill them in, or remove those rows from {{ stay_files() }}.'
+{%- endset %}
+
 -- Everything joins on the stay and splits on the patient.
 with counts as (
     select
@@ -10,7 +18,7 @@ select * from counts
 where
     case
         when repeated > 0
-            then {{ fail("'Duplicate stay ids: ' || repeated || ' rows repeat a stay. Look in " ~ stay_files() ~ " for a repeated id or row, and keep one of each.'") }}
+            then {{ fail(repeated) }}
         when unnamed > 0
-            then {{ fail("'' || unnamed || ' stays have no stay id or no patient id. Fill them in, or remove those rows from " ~ stay_files() ~ ".'") }}
+            then {{ fail(unnamed) }}
     end

@@ -9,6 +9,12 @@ from typing import Any
 import duckdb
 
 from survhouse.errors import SurvhouseError
+from survhouse.outputs import private_folder, staged_files
+
+_WRITE_FAULTS = {
+    "No space left on device|Disk quota exceeded|File too large": "the disk is full. Free some space",
+    "Permission denied|Read-only file system": "the folder is read-only or not yours. Correct that",
+}
 
 
 def home_folder(home: str | Path | None = None) -> Path:
@@ -23,7 +29,7 @@ def warehouse_path(dataset: str, home: str | Path | None = None) -> Path:
 def engine_options() -> dict[str, Any]:
     """Past its memory limit DuckDB spills to a folder beside the warehouse."""
     options = {
-        "memory_limit": os.environ.get("SURVHOUSE_MEMORY_LIMIT", "2500MB"),
+        "memory_limit": os.environ.get("SURVHOUSE_MEMORY_LIMIT", "2GB"),
         "autoinstall_known_extensions": False,
         "preserve_insertion_order": False,
     }
@@ -34,6 +40,8 @@ def engine_options() -> dict[str, Any]:
 
 def open_file(path: Path, options: dict[str, Any], read_only: bool = False) -> duckdb.DuckDBPyConnection:
     try:
+        if not read_only:
+            _prepare(path)
         return duckdb.connect(path, read_only=read_only, config=options)
     except duckdb.Error as error:
         if "lock" in str(error).lower().replace("block", "") or "another process" in str(error):
@@ -43,9 +51,31 @@ def open_file(path: Path, options: dict[str, Any], read_only: bool = False) -> d
                 "or export to end, or close the SQL prompt or notebook that holds it, then try again."
             ) from None
         raise SurvhouseError(
-            f"Cannot open {path}: {error}\nCheck the folder's permissions and free space, "
+            write_fault_in(str(error), path.parent)
+            or f"Cannot open {path}: {error}\nCheck the folder's permissions and free space, "
             "and SURVHOUSE_MEMORY_LIMIT and SURVHOUSE_THREADS if you set them."
         ) from None
+
+
+def write_fault_in(message: str, home: Path) -> str | None:
+    """The cause and remedy, if an error from dbt or DuckDB says that a file in `home` could not be written."""
+    for signs, fault in _WRITE_FAULTS.items():
+        if re.search(signs, message) and (str(home) in message or "full" in fault):
+            return f"Cannot write to {home}: {fault}, or set SURVHOUSE_HOME to another folder."
+    return None
+
+
+def _prepare(path: Path) -> None:
+    """Create a warehouse whole, since DuckDB never opens one whose creation was cut short.
+
+    Its log and its spill folder are made here too, so that they are private and ignored in any folder.
+    """
+    if not path.exists():
+        with staged_files(path.parent) as stage:
+            if not path.exists():  # another build may have held the folder
+                duckdb.connect(stage / path.name).close()
+                (stage / f"{path.name}.wal").touch()
+    private_folder(f"{path}.tmp")
 
 
 def connect(

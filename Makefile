@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO := demo
+DATASETS := $(patsubst models/staging/%/sources.yml,%,$(wildcard models/staging/*/sources.yml))
+
+.PHONY: setup demo test lint wheel-test
+
+setup: .venv/.setup
+
+demo: export SURVHOUSE_HOME = $(DEMO)/warehouse
+demo: .venv/.setup
+	$(BIN)/survhouse synth eicu --stays 10000 --out $(DEMO)/raw
+	$(BIN)/survhouse run eicu --raw $(DEMO)/raw --out $(DEMO)/tensors --set outcome=death_or_discharge
+	$(BIN)/survhouse train $(DEMO)/tensors --out $(DEMO)/blend
+	$(BIN)/survhouse train $(DEMO)/tensors --model cox --out $(DEMO)/cox
+	$(BIN)/survhouse evaluate $(DEMO)/tensors $(DEMO)/blend/predictions.npz $(DEMO)/cox/predictions.npz \
+		--by sex --out $(DEMO)/scores
+	$(BIN)/survhouse report $(DEMO)/tensors --scores $(DEMO)/scores --out $(DEMO)/report/report.html
+
+test: .venv/.develop
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: export SURVHOUSE_HOME = target/lint
+lint: .venv/.develop
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint models/inputs models/cohort models/features models/summaries tests/sql
+	for name in $(DATASETS); do \
+		SURVHOUSE_SETTINGS='{"max_horizon_hours": 48}' DBT_TARGET=$$name $(BIN)/sqlfluff lint models/staging/$$name || exit; \
+	done
+
+# Installs a wheel in a new environment, with no extras, and runs it outside the clone.
+wheel-test: .venv/.setup
+	set -e; here=$$PWD; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
+	$(BIN)/pip wheel -q --no-deps -w "$$away" .; cd "$$away"; \
+	"$$here/$(BIN)/python" -m venv env; env/bin/pip install -q -c "$$here/constraints.txt" survhouse-*.whl; \
+	unset SURVHOUSE_HOME; env/bin/survhouse synth mcmed --stays 200 --out raw; \
+	env/bin/survhouse run mcmed --raw raw --out tensors; test -f tensors/x_train_mcmed.npy
+
+.venv/.setup: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c constraints.txt -e '.[models]'
+	touch $@
+
+.venv/.develop: .venv/.setup
+	$(BIN)/pip install -q -c constraints.txt -e '.[models,radiology,spark,dev]'
+	touch $@
