@@ -16,7 +16,7 @@ from survhouse.outputs import MANIFEST, claimed_folder, commit, file_names_in, f
 from survhouse.tensors import layout, manifest, survbench
 from survhouse.tensors.checks import Tally
 from survhouse.tensors.fitting import fit
-from survhouse.tensors.load import ARRAY_KEYS, SPLITS, Tensors, load
+from survhouse.tensors.load import ARRAY_KEYS, SPLITS, Tensors, load, open_arrays
 from survhouse.tensors.preprocessing import FILE_NAME, Preprocessing
 from survhouse.tensors.rows import Rows, open_rows
 from survhouse.tensors.settings import ExportSettings
@@ -73,6 +73,8 @@ class _Files:
 def _write(
     dataset: str, rows: Rows, settings: ExportSettings, home: str | Path | None, files: _Files
 ) -> None:
+    from survhouse.reporting.export_figures import write_export_figures  # matplotlib is slow to import
+
     fitted, dropped = fit(rows, settings)
     labels = {split: rows.labels(split) for split in SPLITS}
     require_room(files.stage.parent, _size_in_bytes(rows, fitted, labels))
@@ -90,6 +92,7 @@ def _write(
 
     description = manifest.describe(dataset, rows, fitted, dropped, labels, tallies)
     description["file_names"] = files.used
+    write_export_figures(open_arrays(files.stage, description), files.stage / "figures")
     description["files"] = fingerprints(files.stage, file_names_in(files.stage))
     (files.stage / MANIFEST).write_text(json.dumps(description, indent=1) + "\n", encoding="utf-8")
 

@@ -70,8 +70,7 @@ def load(path: str | Path, *, verify: bool = False) -> Tensors:
     path = Path(path).expanduser()
     finish_commit(path)
     manifest = read_manifest(path)
-    splits = {split: _open_split(path, manifest, split) for split in SPLITS}
-    cuts = np.array(_open_array(path / manifest["file_names"]["cuts"]))
+    tensors = open_arrays(path, manifest)
     if verify:
         from survhouse.tensors.layout import earlier_files
 
@@ -79,6 +78,12 @@ def load(path: str | Path, *, verify: bool = False) -> Tensors:
             raise _damaged(path / changed[0], "has changed since it was written")
     if read_manifest(path) != manifest:
         raise SurvhouseError(f"The export in {path} was replaced while it was being opened. Try again.")
+    return tensors
+
+
+def open_arrays(path: Path, manifest: dict[str, Any]) -> Tensors:
+    splits = {split: _open_split(path, manifest, split) for split in SPLITS}
+    cuts = np.array(_open_array(path / manifest["file_names"]["cuts"]))
     horizon = float(manifest["settings"]["max_horizon_hours"])
     causes = {int(code): name for code, name in manifest["causes"].items()}
     return Tensors(path, manifest, cuts=cuts, horizon=horizon, causes=causes, **splits)

@@ -65,9 +65,8 @@ def other_splits_change(tmp_path, **settings):
     after = hashes(tmp_path / "b", tables, **settings)
     assert before.keys() == after.keys()
     assert before["x_val_eicu.npy"] != after["x_val_eicu.npy"]
-    return {
-        name for name in before if before[name] != after[name] and "val" not in name and "test" not in name
-    }
+    of_training = [name for name in before if not any(part in name for part in ("val", "test", "figures/"))]
+    return {name for name in of_training if before[name] != after[name]}
 
 
 @pytest.mark.parametrize("settings", [{}, {"dynamic_method": "median", "static_method": "median"}])

@@ -33,7 +33,8 @@ def out(original, tmp_path):
 
 
 def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir() if file.name[0] != "."}
+    files = {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}
+    return {name: file.read_bytes() for name, file in files.items() if name[0] != "."}
 
 
 def python(code, *args, **options):
@@ -73,7 +74,7 @@ def test_kill_leaves_one_whole_export(home, out, tmp_path, event, file, survivor
     assert contents(out) == whole[survivor]
     export("eicu", unread, NEW, home=home)
     assert contents(unread) == whole["new"]
-    assert not [path for path in unread.iterdir() if path.is_dir()]
+    assert [path.name for path in unread.iterdir() if path.is_dir()] == ["figures"]
 
 
 def test_killed_first_export_is_not_taken_for_finished(home, tmp_path):
