@@ -1,0 +1,295 @@
+"""Four proofs from raw files to output bytes, each followed by the leak that makes it fail.
+
+They are in one file because they share their builds.
+"""
+
+import os
+import re
+import shutil
+from functools import cache, cached_property
+from importlib import import_module
+from itertools import count
+
+import numpy as np
+import pytest
+
+import survhouse
+from project_files import changed_files, copy_project, digests
+from raw_records import NEW_NAME, SPLIT, Records, write_tables
+from survhouse.warehouse.connection import warehouse_path
+from survhouse.warehouse.project import PROJECT_DIR
+
+RADIOLOGY = {"radiology": True, "radiology_model": "sentence-transformers/all-MiniLM-L6-v2"}
+EVERYWHERE = SPLIT | {"unmapped_features": True, "dynamic_method": "median", "top_n_codes": 40}
+ICU = {
+    "outcome": "death_or_discharge",
+    "max_hours": 12,
+    "landmark_hours": [6, 12, 24],
+    "lookback_hours": 6,
+    "cohort_filter": "coalesce(max_heart_rate, 0) < 115 and coalesce(weight, 0) < 120",
+}
+SETTINGS = {
+    "mimiciv": EVERYWHERE | ICU | RADIOLOGY,
+    "eicu": EVERYWHERE | ICU,
+    "mcmed": EVERYWHERE
+    | RADIOLOGY
+    | {"max_hours": 2, "landmark_hours": [0, 1, 3], "cohort_filter": "coalesce(mean_sbp, 0) < 150"},
+}
+STAYS = {"mimiciv": 60, "eicu": 80, "mcmed": 120}
+# Each enters the project at another model, and has to reach the end from there.
+EARLIER_SETTINGS = {
+    "mimiciv": {"lookback_hours": 0, "max_hours": 24, "first_stay_only": True},
+    "eicu": {"outcome": "unit_exit", "max_horizon_hours": 100, "seed": 8},
+    "mcmed": {"cohort_filter": "age > 30", "num_windows": 1, "features": ["heart_rate", "sbp"]},
+}
+EARLIER_SEEDS = [
+    ("concepts.csv", "spo2,dynamic,%,30,", "spo2,dynamic,%,97,"),
+    ("code_map.csv", "mimiciv,chartevents,220210,resp_rate,\n", ""),  # chartevents must be read again
+    ("outcomes.csv", "death_or_discharge,discharge,2,discharged alive", "death_or_discharge,discharge,0,"),
+]
+
+# The leaks share one copy of the project, so each moves features of its own.
+LEAKS = [
+    # The future
+    ("stg_mimiciv__chart_values.sql", "'chart.storetime'", "'chart.charttime'"),
+    ("stg_mimiciv__measurements.sql", "arterial.known_time)", "labs.charttime)"),
+    ("stg_mimiciv__diagnoses.sql", "admissions.dischtime)", "admissions.admittime)"),
+    ("reports.sql", "< cohort.landmark_hours", "<= cohort.landmark_hours"),
+    ("int_readings.sql", "superseded_seconds <", "superseded_seconds - 1e9 <"),
+    # The order of rows
+    (
+        "windows.sql",
+        "{{ exact_mean('value') }}",
+        "if(feature = 'sbp', first(value), {{ exact_mean('value') }})",
+    ),
+    # A dependency that the cache cannot see
+    ("windows.sql", "{{ ref('hourly') }}", "{% do ref('hourly') %} hourly"),
+]
+# Without a filter or a scaler, a leak into one feature moves no other.
+FEATURES_APART = {"cohort_filter": None, "scaling_method": "none", "dynamic_method": "zero"}
+
+
+class Builds:
+    """Exports of one data set's synthetic files and their variants. Each is built when first asked for."""
+
+    def __init__(self, dataset, folder, records, settings, project=PROJECT_DIR):
+        self.dataset, self.folder, self.records = dataset, folder, records
+        self.settings, self.project = settings, project
+        self.raw = write_tables(records.tables, folder / "raw")
+        self._numbers = count()
+
+    def run(self, raw, settings=None, *, after=None, project=None):
+        """Build from nothing, or on the warehouse that was kept with the export `after`."""
+        home, out = self.folder / "home", self.folder / f"out{next(self._numbers)}"
+        warehouse = warehouse_path(self.dataset, home)
+        warehouse.unlink(missing_ok=True)
+        if after:
+            shutil.copy(warehouse_path(self.dataset, after / ".home"), warehouse)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(import_module("survhouse.warehouse.build"), "PROJECT_DIR", project or self.project)
+            survhouse.run(self.dataset, raw, out, self.settings | (settings or {}), home=home)
+        (out / ".home").mkdir()
+        shutil.copy(warehouse, out / ".home")
+        return out
+
+    @cached_property
+    def original(self):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("SURVHOUSE_THREADS", "1")
+            patch.setenv("TZ", "UTC")
+            return self.run(self.raw)
+
+    @cached_property
+    def another_future(self):
+        tables = self.records.with_another_future(self.settings["landmark_hours"])
+        folder = write_tables(tables, self.folder / "future")
+        return self.run(self.raw, {"files": {name: str(folder / f"{name}.csv") for name in tables}})
+
+    @cached_property
+    def other_held_out_patients(self):
+        return self.run(write_tables(self.records.with_other_held_out_patients(), self.folder / "held_out"))
+
+    @cached_property
+    def shuffled(self):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("SURVHOUSE_THREADS", "5")
+            patch.setenv("TZ", "Pacific/Chatham")
+            return self.run(write_tables(self.records.shuffled(), self.folder / "shuffled"))
+
+    @cached_property
+    def rows_before_the_cut(self):
+        return self.records.rows_before_the_cut(self.settings["landmark_hours"])
+
+
+@pytest.fixture(autouse=True)
+def no_figures(monkeypatch):
+    """They are drawn from the arrays that are compared here, and would add a tenth to the time."""
+    monkeypatch.setattr("survhouse.reporting.export_figures.write_export_figures", lambda *_: None)
+
+
+@pytest.fixture(scope="module")
+def builds_of(tmp_path_factory):
+    @cache
+    def builds_of(dataset):
+        folder = tmp_path_factory.mktemp(dataset)
+        return Builds(dataset, folder, Records(dataset, folder / "synth", STAYS[dataset]), SETTINGS[dataset])
+
+    return builds_of
+
+
+@pytest.fixture(params=SETTINGS)
+def builds(request, builds_of):
+    return builds_of(request.param)
+
+
+@pytest.fixture(scope="module")
+def leaky_builds_of(builds_of, tmp_path_factory):
+    project = copy_project(tmp_path_factory.mktemp("leaky"), LEAKS)
+
+    @cache
+    def leaky_builds_of(dataset):
+        folder, settings = tmp_path_factory.mktemp(f"leaky_{dataset}"), SETTINGS[dataset] | FEATURES_APART
+        return Builds(dataset, folder, builds_of(dataset).records, settings, project)
+
+    return leaky_builds_of
+
+
+def features_by_row(out):
+    """The bytes of each feature, with its mask, for each (stay, landmark)."""
+    tensors, rows = survhouse.load(out), {}
+    names = [feature["name"] for feature in tensors.manifest["features"]]
+    for split in (tensors.train, tensors.val, tensors.test):
+        cells = np.stack([split.x, split.mask], axis=1)
+        for place, row in enumerate(zip(split.stay_ids.tolist(), split.landmarks.tolist(), strict=True)):
+            rows[row] = {name: cells[place, :, :, column].tobytes() for column, name in enumerate(names)}
+            for name in ("icd", "rad", "rad_mask"):
+                if (array := getattr(split, name)) is not None:
+                    rows[row][name] = array[place].tobytes()
+    return rows
+
+
+def moved_features(first, second, among=None):
+    """The features that differ in any of some rows. A row that came or went moves `cohort`."""
+    first, second = features_by_row(first), features_by_row(second)
+    moved = set()
+    for row in first.keys() | second.keys() if among is None else among:
+        if row in first and row in second:
+            moved |= {name for name, _ in first[row].items() ^ second[row].items()}
+        elif row in first or row in second:
+            moved.add("cohort")
+    return moved
+
+
+def changed_training_files(first, second):
+    """Every file but the manifest and those of the val and test splits."""
+    return {name for name in changed_files(first, second) if not re.search("_val|_test|manifest", name)}
+
+
+# 1. The future
+
+
+def test_nothing_unknown_at_the_landmark_moves_a_feature(builds):
+    before, after = builds.original, builds.another_future
+    assert not moved_features(before, after, builds.rows_before_the_cut)
+    assert not changed_training_files(before, after)
+
+    # The same changes do reach the rows of later landmarks and stays, which may know them.
+    modalities = {"icd", "rad"} if builds.settings.get("radiology") else set()
+    assert moved_features(before, after) >= {"heart_rate", "sodium", *modalities}
+
+
+@pytest.mark.parametrize(
+    ("dataset", "leaked", "sound"),
+    [
+        (
+            "mimiciv",
+            {"heart_rate", "gcs_total", "intubated", "weight", "height", "pao2", "icd", "rad"},
+            "sodium",
+        ),
+        ("eicu", {"sodium", "glucose"}, "heart_rate"),
+    ],
+)
+def test_a_leak_from_the_future_is_caught(leaky_builds_of, dataset, leaked, sound):
+    leaky = leaky_builds_of(dataset)
+    moved = moved_features(leaky.original, leaky.another_future, leaky.rows_before_the_cut)
+    assert moved >= leaked
+    assert sound not in moved
+
+
+# 2. Held-out patients
+
+
+def test_held_out_patients_move_nothing_that_is_trained_on_or_fitted(builds):
+    before, after = builds.original, builds.other_held_out_patients
+    assert not changed_training_files(before, after)
+
+    held_out = {name for name in digests(before) if re.search("_val|_test", name)}
+    assert changed_files(before, after) >= held_out
+    dropped = survhouse.load(after).manifest["dropped_features"]
+    assert any(feature["feature"].endswith(f".{NEW_NAME}") for feature in dropped)
+
+
+def test_fitting_on_held_out_patients_is_caught(builds_of, monkeypatch, tmp_path):
+    export = import_module("survhouse.tensors.export")
+    fit = export.fit
+
+    def fit_on_everyone(rows, settings):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(rows, "pieces_of", lambda split: rows.pieces)
+            return fit(rows, settings)
+
+    builds = builds_of("eicu")
+    sources = {"before": builds.original, "after": builds.other_held_out_patients}
+    monkeypatch.setattr(export, "fit", fit_on_everyone)
+    for name, source in sources.items():
+        survhouse.export("eicu", tmp_path / name, {"scaling_method": "none"}, home=source / ".home")
+    changed = changed_training_files(tmp_path / "before", tmp_path / "after")
+    assert changed >= {"x_train_eicu.npy", "preprocessing.json", "feature_names.pkl"}
+
+
+# 3. Order
+
+
+def test_row_order_threads_and_time_zone_change_no_byte(builds):
+    assert not changed_files(builds.original, builds.shuffled)
+
+
+def test_a_dependence_on_row_order_is_caught(leaky_builds_of):
+    leaky = leaky_builds_of("eicu")
+    assert "x_train_eicu.npy" in changed_files(leaky.original, leaky.shuffled)
+    assert moved_features(leaky.original, leaky.shuffled) == {"sbp"}
+
+
+# 4. Rebuilds. Each starts from a cold build of something else, so a table that was wrongly kept would show.
+
+
+def test_a_rebuild_with_other_settings_equals_a_cold_build_and_reads_no_raw_file(builds, tmp_path):
+    raw = shutil.copytree(builds.raw, tmp_path / "raw")
+    earlier = builds.run(raw, EARLIER_SETTINGS[builds.dataset])
+    assert f"x_train_{builds.dataset}.npy" in changed_files(builds.original, earlier)
+
+    for path in raw.iterdir():  # the same size and time, but nothing to read
+        status = path.stat()
+        path.write_bytes(bytes(status.st_size))
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert not changed_files(builds.original, builds.run(raw, after=earlier))
+
+
+def test_a_rebuild_with_other_files_equals_a_cold_build(builds):
+    assert not changed_files(builds.original, builds.run(builds.raw, after=builds.another_future))
+
+
+def test_a_rebuild_with_other_seeds_equals_a_cold_build(builds_of, tmp_path):
+    builds, project = builds_of("mimiciv"), copy_project(tmp_path, EARLIER_SEEDS)
+    earlier = builds.run(builds.raw, project=project)
+    assert moved_features(builds.original, earlier) >= {"spo2", "resp_rate"}
+    assert "events_train_mimiciv.npy" in changed_files(builds.original, earlier)
+
+    shutil.copytree(PROJECT_DIR / "seeds", project / "seeds", dirs_exist_ok=True)
+    assert not changed_files(builds.original, builds.run(builds.raw, after=earlier, project=project))
+
+
+def test_a_stale_table_is_caught(leaky_builds_of):
+    leaky = leaky_builds_of("eicu")
+    rebuilt = leaky.run(leaky.raw, after=leaky.another_future)
+    assert "heart_rate" in moved_features(leaky.original, rebuilt)
