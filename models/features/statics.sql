@@ -13,4 +13,6 @@ select
     age as value,
     null as category
 from {{ ref('cohort') }}
-where age is not null and {{ setting('static') }}
+where
+    age is not null and {{ setting('static') }}
+    and not exists (select 1 from {{ ref('input_stays') }} where is_age_hidden)

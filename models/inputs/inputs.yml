@@ -10,6 +10,7 @@ models:
       - {name: end_seconds, data_type: bigint, description: When the stay in the unit ended. Null if its start or end is missing.}
       - {name: age, data_type: double, description: Years at admission.}
       - {name: is_age_optional, data_type: boolean, description: True if the data set records no ages., config: &optional {meta: {optional: true}}}
+      - {name: is_age_hidden, data_type: boolean, description: True if age chooses the cohort but is no feature., config: *optional}
       - {name: sex, data_type: string, description: To filter and stratify by., config: *optional}
       - {name: race, data_type: string, description: To filter and stratify by., config: *optional}
       - {name: hospital, data_type: string, description: "To filter, stratify and split by.", config: *optional}
