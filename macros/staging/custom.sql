@@ -24,12 +24,24 @@
 {%- endmacro %}
 
 
-{# The feature that a column or a long table's cell names: spelled as the reader spells headers, then renamed. #}
+{# A name from a setting, spelled as the reader spells headers. #}
+{% macro plain_name(name) %}
+    {{ return((name | string | lower).split() | join('_')) }}
+{% endmacro %}
+
+
+{% macro lists(names, plain) %}
+    {% for name in names or [] if plain_name(name) == plain %}{{ return(true) }}{% endfor %}
+    {{ return(false) }}
+{% endmacro %}
+
+
+{# The feature that a column, or a long table's cell, names. #}
 {% macro custom_feature(name) -%}
     {%- if setting('feature_names') -%}
         case {{ name }}
             {% for theirs, ours in setting('feature_names').items() %}
-                when {{ quoted((theirs | string | lower).split() | join('_')) }} then {{ quoted(ours) }}
+                when {{ quoted(plain_name(theirs)) }} then {{ quoted(ours) }}
             {% endfor %}
             else {{ name }}
         end

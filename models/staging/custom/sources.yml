@@ -38,21 +38,42 @@ sources:
             ]
             others:
               chosen_by: static_columns
-              categories: true
-              left_out:
-                ? &ids '(^|[\W_])(id|mrn|csn|ssn)$|^(patient|subject|stay|visit|record|encounter)_?(id|no|number)$|^(unnamed|__index)|^(patient|first|last|full|sur)?_?name$'
-                : named like an id
-                ? &times '(^|[\W_])(date|time|timestamp|dob|dod)($|[\W_])|(admit|disch|chart|store|death|in|out)time$'
-                : named like a time
-                ? &outcomes '(^|[\W_])(los|event|duration|outcome|died|surv|survival|survived|alive)($|[\W_])|death|dead$|decease|expire|mortality|discharge|censor|readmi|follow.?up|length.of.stay'
-                : named like an outcome
-                ? &remarks '^(notes?|comments?|remarks?)$'
-                : named like free text
+              ignored_by: ignored_columns
+              categories_by: categorical_columns
+              never_like: [duration_hours, event]
+              left_out: &left_out
+                named like an id: >-
+                  (?x) (^|[\W_])(id|mrn|csn|ssn)$ | ^(patient|subject|stay|visit|record|encounter|row)_?(id|no|number)$
+                  | ^(unnamed|__index) | ^(row|index)$ | ^(patient|first|last|full|sur)?_?name$
+                named like a time: >-
+                  (?x) (^|[\W_])(date|time|timestamp|dob|dod)($|[\W_]) | (admit|disch|chart|store|death|in|out)time$
+                named like an outcome: >-
+                  (?x) (^|[\W_])(los|event|outcome|died|surv|survival|survived|alive)($|[\W_]) | ^duration | death | dead$
+                  | decease | expire_ | expired$ | mortality | discharge | censor | readmi | follow.?up | length.of.stay
+                named like free text: ^(notes?|comments?|remarks?)$
+            summary: |
+              select format('{:,} stays of {:,} patients', count(*), count(distinct coalesce(patient_id, stay_id))), false
+              from checked
+              union all
+              select 'Duplicate stay ids: keep one row of each stay.', true
+              from checked having count(distinct stay_id) < count(*)
+              union all
+              select 'values of event: ' || string_agg(format('{} ({:,})', left(event, 20), n), ', ' order by event), false
+              from (select coalesce(event, 'empty') as event, count(*) as n from checked group by 1)
+              having count(*) <= 20 and max(n) > 1
         columns:
           - {name: stay_id, data_type: varchar, config: {meta: {is_id: true, is_key: true}}}
-          - {name: patient_id, data_type: varchar, config: {meta: {is_id: true, is_key: true, optional: true, aliases: [subject_id, person_id, mrn]}}}
+          - name: patient_id
+            data_type: varchar
+            config:
+              meta:
+                is_id: true
+                is_key: true
+                optional: true
+                aliases: [patientid, subject_id, person_id, mrn]
+                note_if_absent: "no patient_id: each stay is split as a patient of its own"
           - {name: duration_hours, data_type: double}
-          - {name: event, data_type: varchar}
+          - {name: event, data_type: varchar, config: {meta: {may_be_missing: true}}}
           - {name: start_time, data_type: timestamp, config: &optional {meta: {optional: true}}}
           - {name: split, data_type: varchar, config: *optional}
           - {name: age, data_type: double, config: {meta: {optional: true, is_feature: true}}}
@@ -70,17 +91,16 @@ sources:
             if_absent: {timeseries: false, landmark_hours: [0]}
             options: [
               columns, encoding, decimal_mark, date_format, missing_values, stray_words,
-              measurement_columns, ignored_columns,
+              measurement_columns,
             ]
             others:
               chosen_by: measurement_columns
               unless: feature
               sample_rows: 20000
-              left_out:
-                *ids : named like an id
-                *times : named like a time
-                *outcomes : named like an outcome
-                *remarks : named like free text
+              left_out: *left_out
+            summary: |
+              select format('{:,} stays', count(distinct stay_id)) || if(count(feature) > 0, format(', {:,} features', count(distinct lower(feature))), ''), false
+              from checked
         columns:
           - &stay_id {name: stay_id, data_type: varchar, config: {meta: {is_id: true}}}
           - &hours {name: hours, data_type: double, config: {meta: {instead: time}}}

@@ -4,7 +4,7 @@
 with timed as not materialized (
     select
         facts.*,
-        {{ custom_seconds('measurements') }} as measured_seconds,
+        case when stays.stay_id is not null then {{ custom_seconds('measurements') }} end as measured_seconds,
         {{ custom_seconds('measurements', 'known_') }} as known_seconds
     from {{ ref('raw_custom__measurements') }} as facts
     left join {{ ref('stg_custom__starts') }} as stays on facts.stay_id = stays.stay_id

@@ -1,6 +1,7 @@
 -- One row per stay, for the tables that give timestamps.
 select
     stay_id,
-    start_time,
-    count(start_time) over () > 0 as has_start_times
+    min(start_time) as start_time,
+    count(min(start_time)) over () > 0 as has_start_times
 from {{ ref('raw_custom__stays') }}
+group by stay_id

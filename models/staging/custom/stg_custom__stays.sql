@@ -1,5 +1,7 @@
 {{ config(materialized='ephemeral') }}
 
+{% set age = plain_name((setting('columns') or {}).get('stays.age', (setting('columns') or {}).get('age', 'age'))) %}
+
 with stays as (
     select
         * replace (coalesce(patient_id, stay_id) as patient_id, nullif(age, 'nan') as age),
@@ -19,6 +21,7 @@ select
     try_cast(duration_hours * {{ seconds_in(setting('time_unit')) }} as bigint) as end_seconds,
     age,
     count(age) over () = 0 as is_age_optional,
+    {{ (setting('static_columns') and not lists(setting('static_columns'), age)) or lists(setting('ignored_columns'), age) }} as is_age_hidden,
     sex,
     race,
     hospital,

@@ -18,11 +18,11 @@ SEARCHED = ("*", "*/*", "*/*/*")
 
 @dataclass(frozen=True)
 class RawTable:
-    """A table of a data set's sources.yml, under one build's settings. docs/add-a-data-set.md explains `meta`."""
+    """A table of a data set's sources.yml, under one build's settings."""
 
     name: str
     columns: dict[str, str]  # name to DuckDB type
-    meta: Mapping[str, Any]
+    meta: Mapping[str, Any]  # docs/add-a-data-set.md explains it
     settings: Mapping[str, Any]
     column_meta: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
@@ -54,14 +54,13 @@ class RawTable:
                 f"No {wanted} is in {self._folder()}. "
                 f"Name your file with the setting files, as in {{{self.name}: my_file.csv}}{remedy}"
             )
-        wanted = "folder {}/ of Parquet files" if self.meta.get("is_folder") else "{}.csv or its .gz"
-        wanted = f"{named} or its .gz" if named else wanted.format(self._stem())
+        wanted = self.meta.get("published_as") or f"{named or self._stem() + '.csv'} or its .gz"
         raise SurvhouseError(
             f"No {wanted} is in {self._folder()} or two levels below. Download it there{remedy}"
         )
 
     def search(self) -> Path | None:
-        """The match nearest to the top of the folder. Below a user's folder may lie drafts, so none counts."""
+        """The match nearest to the top of the folder. A sheet must be at the top: drafts may lie below."""
         folder, stem = self._folder(), self._stem()
         named = self.settings["files"].get(self.name)
         if named and parts(folder / str(named)):

@@ -44,7 +44,7 @@ def damage_explained(path: Path) -> Iterator[None]:
         yield
     except EOFError:
         raise SurvhouseError(f"{path} is cut off: the download did not finish. Download it again.") from None
-    except (igzip.BadGzipFile, isal_zlib.error):
+    except (igzip.BadGzipFile, isal_zlib.error):  # type: ignore[misc]
         raise SurvhouseError(f"{path} is damaged, or is not a gzip file. Download it again.") from None
 
 

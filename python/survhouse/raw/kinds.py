@@ -1,4 +1,4 @@
-"""Decide whether a column that nobody declared holds numbers, categories or neither."""
+"""Tell from its cells whether a column holds numbers, categories or neither."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,13 +7,15 @@ import duckdb
 
 from survhouse.raw.cells import Cell
 
+NUMBERS, CATEGORIES = "numbers", "categories"
 MAX_CATEGORIES = 1_000
 MAX_CATEGORY_CHARACTERS = 60  # on average
 FEW = 5  # fewer values than this say nothing by being all different
-COUNTER_ROWS = 20
+ENOUGH_ROWS = 20  # to tell a counter or a copy from chance
+COMPARED_ROWS = 5_000
 
 _DATE = r"^(\d{1,4}[-/.]\d\d?[-/.]\d{2,4}($|[ T])|\d\d?[- ]\pL{3,9}[- ]\d{2,4}|\d\d?:\d\d($|:))"
-_DRESSED_NUMBER = r"[^\pL\pN]{0,2}\pN[\pN.,\pZ'']*[^\pL\pN]{0,2}|(?i)true|false"
+_DRESSED_NUMBER = r"[^\pL\pN]{0,2}\pN[\pN.,\pZ'']*([eE][-+]\d+)?[^\pL\pN]{0,2}|(?i)true|false"
 _NUMBER_WITH_UNIT = r"-?[\d.,]+ ?([^\d\s.,-]\S{0,7})"
 
 
@@ -22,78 +24,100 @@ class Profile:
     """Counts of a column's cells. `words` are those that are not missing and look nothing like a number."""
 
     numbers: int = 0
-    different_numbers: int = 0
-    padded: int = 0  # whole numbers with a leading zero
-    is_counter: bool = False
+    different_numbers: float = 0  # at most
     words: int = 0
     different_words: int = 0
     dates: int = 0
-    has_one_unit: bool = False
     characters: float = 0
+    is_padded: bool = False  # whole numbers of one width with leading zeros, which are codes
+    has_one_unit: bool = False
+    is_counter: bool = False
 
     @property
     def kind(self) -> str:
-        """`number`, `category`, or what it is instead. Mostly numbers are numbers, whatever else is there."""
+        """NUMBERS, CATEGORIES, or what it is instead. Mostly numbers are numbers, whatever the rest is."""
         filled, different = self.numbers + self.words, self.different_numbers + self.different_words
         if self.dates * 2 > filled:
             return "dates"
-        if self.is_counter and filled >= COUNTER_ROWS:
-            return "a row number"
         is_mostly_numbers = self.numbers >= self.words or self.different_numbers > self.different_words
-        if (is_mostly_numbers and not self.padded) or (self.has_one_unit and different >= FEW):
-            return "number"
+        if (is_mostly_numbers and not self.is_padded) or (self.has_one_unit and different >= FEW):
+            return NUMBERS
         if self.characters > MAX_CATEGORY_CHARACTERS:
             return "free text"
         if different > MAX_CATEGORIES or FEW <= filled <= different or 2 * FEW <= different > filled / 2:
             return "ids or free text"
-        return "category"
+        return CATEGORIES
 
 
 def profiles(con: duckdb.DuckDBPyConnection, rows: str, cells: Sequence[Cell]) -> dict[int, Profile]:
-    """By position; an empty column has none. Plain numbers are summed up as one group, for speed."""
+    """By position; an empty column has none. A column's plain numbers make one group, for speed."""
     if not cells:
         return {}
     cell = Cell(0, "varchar", cells[0].options)
     found = con.execute(rf"""
-        with stacked as (
-            select name, c0, {cell.plain_number} as number
-            from (select {", ".join(f"{each.raw}::varchar as {each.raw}" for each in cells)} from {rows})
-            unpivot (c0 for name in (columns(*)))
-        ),
-        grouped as (
+        with grouped as (
             select
-                name,
-                case when number is null or (c0 like '0_%' and number >= 1 and number % 1 = 0) then c0 end as c0,
+                position,
+                case when number is null or (c0 like '0_%' and number >= 1) then c0 end as c0,
                 count(*) as n,
                 min(number) as low,
                 max(number) as high,
                 sum(number) as total,
-                bool_and(number % 1 = 0) as is_whole
-            from stacked
+                min(length(c0)) as shortest,
+                max(length(c0)) as longest,
+                bool_and(number = floor(number)) as is_whole
+            from {_stacked(rows, cells)}
             group by 1, 2
         ),
         judged as (
             select
                 *,
-                {cell.text} as text,
+                {cell.bare} as text,
                 regexp_matches(text, '{_DATE}') as is_date,
-                c0 is null or (regexp_full_match(text, '{_DRESSED_NUMBER}') and not is_date) as is_number
+                c0 is null or (regexp_full_match(text, '{_DRESSED_NUMBER}') and not is_date) as is_number,
+                if(c0 notnull or high = low, 1, if(is_whole, least(n, high - low + 1), n)) as different
             from grouped
             where c0 is null or not {cell.is_missing}
         )
         select
-            name[2:]::integer,
-            coalesce(sum(n) filter (is_number), 0),
-            coalesce(sum(if(c0 is null, least(n, if(is_whole, high - low + 1, if(high > low, n, 1))), 1)) filter (is_number), 0),
-            coalesce(sum(n) filter (regexp_full_match(text, '0\d+')), 0),
-            bool_and(c0 is null and is_whole and low <= 1 and high - low + 1 = n and total = n * (low + high) / 2),
-            coalesce(sum(n) filter (not is_number), 0),
+            position,
+            sum(if(is_number, n, 0)),
+            sum(if(is_number, different, 0)),
+            sum(if(is_number, 0, n)),
             count(*) filter (not is_number),
-            coalesce(sum(n) filter (is_date), 0),
+            sum(if(is_date, n, 0)),
+            coalesce(sum(n * length(text)) / sum(n), 0),
+            bool_or(regexp_full_match(coalesce(text, ''), '0\d\d+'))
+                and bool_and(is_whole) and min(shortest) filter (is_number) = max(longest) filter (is_number),
             bool_and(regexp_full_match(coalesce(text, ''), '{_NUMBER_WITH_UNIT}'))
                 and count(distinct regexp_extract(text, '{_NUMBER_WITH_UNIT}', 1)) = 1,
-            coalesce(sum(n * length(text)) / sum(n), 0)
+            bool_and(n >= {ENOUGH_ROWS} and is_whole and high - low + 1 = n and 2 * total = n * (low + high))
         from judged
-        group by name
+        group by position
     """).fetchall()
     return {position: Profile(*counts) for position, *counts in found}
+
+
+def copies(con: duckdb.DuckDBPyConnection, rows: str, cells: Sequence[Cell], original: Cell) -> list[int]:
+    """The positions of columns that repeat the original's numbers, perhaps in another unit."""
+    if not cells:
+        return []
+    first_rows = f"(select *, {original.plain_number} as original from {rows} limit {COMPARED_ROWS})"
+    found = con.execute(f"""
+        select position from {_stacked(first_rows, cells, besides="original,")}
+        where abs(number) < 1e18 and abs(original) < 1e18
+        group by position
+        having count(*) >= {ENOUGH_ROWS} and corr(number, original) between 0.9999 and 2
+            and abs(regr_intercept(number, original)) < avg(number) / 100
+    """).fetchall()
+    return [position for (position,) in found]
+
+
+def _stacked(rows: str, cells: Sequence[Cell], besides: str = "") -> str:
+    """One row per filled cell, so that the query does not grow with the columns."""
+    texts = ", ".join(f'{cell.written} as "{cell.position}"' for cell in cells)
+    number = Cell(0, "varchar", cells[0].options).plain_number
+    return f"""(
+        select * replace (position::integer as position), {number} as number
+        from (select {besides} {texts} from {rows}) unpivot (c0 for position in (columns('^[0-9]')))
+    )"""

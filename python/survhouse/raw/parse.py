@@ -15,7 +15,7 @@ from survhouse.errors import SurvhouseError
 from survhouse.raw.files import RawTable, identity
 from survhouse.raw.integrity import verify
 from survhouse.raw.scan import literal
-from survhouse.raw.source import open_source
+from survhouse.raw.sheet import open_table
 
 
 def parse_once(con: duckdb.DuckDBPyConnection, table: RawTable, name: str, sql: str, force: bool) -> str:
@@ -24,7 +24,9 @@ def parse_once(con: duckdb.DuckDBPyConnection, table: RawTable, name: str, sql: 
         return "not needed"
     path = table.find()
     file = identity(path)
-    query = hashlib.sha256(f"{table.columns}{table.options or ''}{sql}".encode()).hexdigest()
+    query = hashlib.sha256(
+        f"{table.columns}{table.column_meta}{table.meta}{table.options}{sql}".encode()
+    ).hexdigest()
     earlier = parsed_files(con).get(name)
     sha256 = earlier["sha256"] if earlier and file.items() <= earlier.items() and not force else None
     if earlier and sha256 and earlier["query"] == query:
@@ -34,16 +36,23 @@ def parse_once(con: duckdb.DuckDBPyConnection, table: RawTable, name: str, sql: 
     con.begin()
     try:
         sha256, notes = _store(con, table, path, f'create or replace table main."{name}" as {sql}', sha256)
-        if identity(path) != file:
-            raise SurvhouseError(f"{path} changed while it was being read. Build again once it is complete.")
+        require_unchanged(file)
         record = {"source": table.name, **file, "sha256": sha256, "query": query, "notes": notes}
         con.execute(f'comment on table main."{name}" is {literal(json.dumps(record))}')
     except BaseException:
         con.rollback()
+        require_unchanged(file)  # a change explains a bad row or checksum better than they do
         raise
     con.commit()
     _tell(notes)
     return "read"
+
+
+def require_unchanged(file: dict[str, Any]) -> None:
+    """Refuse to go on if a file no longer has the identity that it had when it was opened."""
+    path = Path(file["path"])
+    if not (path.exists() and identity(path).items() <= file.items()):
+        raise SurvhouseError(f"{path} changed during the build. Build again once it is complete.")
 
 
 def parsed_files(con: duckdb.DuckDBPyConnection) -> dict[str, dict[str, Any]]:
@@ -66,7 +75,7 @@ def _store(
         verified: Future[str] = pool.submit(lambda: sha256 or verify(path, stop))
         pool.submit(_show_progress, con, path, done)
         try:
-            with open_source(con, table, path) as (rows, notes):
+            with open_table(con, table, path) as (rows, notes):
                 con.execute(f'create or replace temp view "{table.name}" as {rows}')
                 con.execute(statement)
         except duckdb.InterruptException:

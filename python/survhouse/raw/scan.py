@@ -41,8 +41,8 @@ def csv_rows(path: Path, header: Header, columns: Mapping[str, str]) -> str:
     # Small buffers let one core parse while the other inflates.
     return f"""read_csv(
         {literal(glob.escape(str(path)))}, columns = {columns}, skip = {header.skipped}, header = false,
-        delim = '{header.separator}', quote = '"', escape = '"', auto_detect = false, hive_partitioning = false,
-        compression = '{"gzip" if is_gzip(path) else "none"}',
+        delim = '{header.separator}', quote = '"', escape = '"', auto_detect = false,
+        hive_partitioning = false, compression = '{"gzip" if is_gzip(path) else "none"}',
         max_line_size = {MAX_LINE_BYTES}, buffer_size = {2 * MAX_LINE_BYTES}
     )"""
 

@@ -7,9 +7,11 @@ from typing import Any
 import duckdb
 
 from survhouse.errors import SurvhouseError
-from survhouse.raw.files import RawTable, identity, raw_tables
+from survhouse.raw.files import RawTable, identity, is_parquet, raw_tables
+from survhouse.raw.header import header_of
 from survhouse.raw.integrity import verify
-from survhouse.raw.source import open_source
+from survhouse.raw.sheet import open_table
+from survhouse.warehouse.connection import engine_options
 from survhouse.warehouse.settings import resolve
 
 # Smaller files are checked whole. The build verifies and parses all of a larger one.
@@ -20,7 +22,7 @@ SAMPLE_ROWS = 5_000
 def check(
     dataset: str, raw: str | Path | None = None, settings: Mapping[str, Any] | None = None
 ) -> list[str]:
-    """Check the settings and every file that they need. Returns a line per file, or raises with all faults."""
+    """Check the settings and every file that they need. Returns a line per file, or raises all faults."""
     given = {**(settings or {}), **({"raw_dir": str(raw)} if raw else {})}
     return check_files(resolve(dataset, given), whole_bytes=WHOLE_CHECK_BYTES)
 
@@ -36,9 +38,16 @@ def check_files(
         try:
             path = table.find()
             file = identity(path)
-            if not any(file.items() <= earlier.items() for earlier in parsed):
-                extent = _check_content(table, path, whole=file["bytes"] <= whole_bytes)
-                lines.append(f"{path} ({file['bytes'] / 1e6:,.1f} MB): {extent}")
+            if any(file.items() <= earlier.items() for earlier in parsed):
+                continue
+            if table.is_sheet and not whole_bytes:
+                header_of(table, path)  # its columns' kinds depend on every row, so leave those to the build
+                continue
+            whole = file["bytes"] <= whole_bytes
+            found = _check_content(
+                table, path, whole, summarise=whole or (whole_bytes > 0 and is_parquet(path))
+            )
+            lines.append(f"{path} ({file['bytes'] / 1e6:,.1f} MB): " + "\n  ".join(found))
         except (SurvhouseError, OSError) as fault:
             faults.append(str(fault))
     if faults:
@@ -46,17 +55,23 @@ def check_files(
     return lines
 
 
-def _check_content(table: RawTable, path: Path, whole: bool) -> str:
+def _check_content(table: RawTable, path: Path, whole: bool, summarise: bool) -> list[str]:
     if whole:
         verify(path)
-    with duckdb.connect() as con:
+    with duckdb.connect(config=engine_options() | {"temp_directory": ""}) as con:
         con.execute("set enable_progress_bar = false")
         try:
-            with open_source(con, table, path, None if whole else SAMPLE_ROWS) as (rows, notes):
+            with open_table(con, table, path) as (rows, notes):
+                con.execute(f"create view checked as {rows}")
+                sample = "checked" if whole else f"(from checked limit {SAMPLE_ROWS})"
                 # Counting every column makes DuckDB convert every column.
-                ((count, *_),) = con.execute(f"select count(*), count(columns(*)) from ({rows})").fetchall()
-        except (SurvhouseError, duckdb.IOException) as fault:
+                ((count, *_),) = con.execute(f"select count(*), count(columns(*)) from {sample}").fetchall()
+                query = summarise and table.meta.get("summary")
+                summary = con.execute(query).fetchall() if query else []
+        except (SurvhouseError, duckdb.IOException, duckdb.OutOfMemoryException) as fault:
             verify(path)  # damage explains a bad row better than the row does
             raise SurvhouseError(str(fault)) from None
+    if faults := [f"{path}: {line}" for line, is_fault in summary if is_fault]:
+        raise SurvhouseError("\n".join(faults))
     extent = f"{count:,} rows, all checked" if whole else f"the first {count:,} rows checked"
-    return "\n  ".join([extent, *notes])
+    return [extent, *notes, *(line for line, _ in summary if line)]

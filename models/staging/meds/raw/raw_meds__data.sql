@@ -1,0 +1,10 @@
+{{ config(materialized='raw_table') }}
+
+{% set texts = (setting('diagnosis_codes') or []) + (setting('report_codes') or []) %}
+
+-- Only the codes that a setting names.
+select *
+from {{ source('meds', 'data') }}
+where
+    {{ is_covered('code', fact_codes() + texts + meds_concepts() | list) }}
+    {% if setting('unmapped_features') %}or numeric_value is not null{% endif %}

@@ -1,0 +1,19 @@
+{% set concepts = meds_concepts() %}
+
+-- One row per measured code in the data, with its feature. What follows the mapped code is its unit.
+with codes as (
+    select code
+    from {{ ref('raw_meds__data') }}
+    group by code
+    having {{ is_covered('code', concepts) }} or ({{ setting('unmapped_features') }} and count(numeric_value) > 0)
+)
+
+select
+    codes.code,
+    coalesce(mapped.concept, codes.code) as feature,
+    {{ code_below('codes.code', concepts) }} as unit,
+    coalesce(concepts.kind = 'static', false) as is_static,
+    not {{ is_covered('codes.code', setting('concept_codes')) }} as is_mimic_item
+from codes
+left join {{ map_rows(concepts, 'code', 'concept') }} as mapped on {{ covering_code('codes.code', concepts) }} = mapped.code
+left join {{ ref('concepts') }} as concepts on mapped.concept = concepts.concept

@@ -1,0 +1,4 @@
+-- The few rows that make stays, outcomes and static features, apart from the many measurements.
+select *
+from {{ ref('raw_meds__data') }}
+where {{ is_covered('code', fact_codes()) }}

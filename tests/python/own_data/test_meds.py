@@ -1,0 +1,135 @@
+"""Whole builds of the target `meds`."""
+
+from datetime import datetime, timedelta
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from survhouse.errors import SurvhouseError
+from survhouse.warehouse.build import build
+from survhouse.warehouse.check import check
+from survhouse.warehouse.connection import connect
+
+START = datetime(2150, 1, 1, 6)
+SCHEMA = pa.schema(
+    {
+        "subject_id": pa.int64(),
+        "time": pa.timestamp("us"),
+        "code": pa.string(),
+        "numeric_value": pa.float32(),
+        "text_value": pa.large_string(),
+    }
+)
+# By subject: hours from START, code and value. Hour 42 is a midnight.
+RECORDS = {
+    1: [
+        (None, "SEX//F"),
+        (-500, "DX//10//I10"),
+        (-6, "DX//10//R99"),  # a date alone, on the day of the stay
+        (0, "IN//Ward 3"),
+        (1, "LOINC/8867-4//bpm", 80),
+        (1, "LOINC/8867-44", 200),
+        (2, "O2 (it's)", 0.21),
+        (3, "NOTE", None, "Clear lungs."),
+        (24, "LOINC/8867-4//bpm", 150),
+        (30, "SEPSIS//severe"),
+        (50, "OUT//home"),
+        (42, "MEDS_DEATH"),  # a date alone, on the day of a live discharge
+    ],
+    2: [(0, "IN//Ward 1"), (50, "OUT//dead"), (42, "MEDS_DEATH")],
+    3: [(0, "IN//Ward 1"), (40, "MEDS_DEATH"), (45, "OUT//other")],
+    4: [(0, "IN//Ward 1"), (100, "IN//Ward 2"), (101, "SEX//M"), (160, "OUT//home")],  # the first has no end
+}
+SETTINGS = {
+    "start_codes": "IN",
+    "end_codes": "OUT",
+    "admission_codes": "IN",
+    "discharge_codes": "OUT",
+    "died_codes": "OUT//dead",
+    "concept_codes": {"LOINC/8867-4": "heart_rate", "O2 (it's)": "fio2"},
+    "static_codes": {"SEX": "sex", "IN": "unit"},
+    "diagnosis_codes": "DX",
+    "report_codes": "NOTE",
+    "radiology": True,
+}
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def raw(tmp_path_factory):
+    """A MEDS 0.4 data set with codes of its own, no births, and a shard that lacks the optional columns."""
+    folder = tmp_path_factory.mktemp("meds")
+    for subject, record in RECORDS.items():
+        rows = [
+            (subject, None if hours is None else START + timedelta(hours=hours), *rest)
+            for hours, *rest in record
+        ]
+        table = pa.Table.from_pylist([dict(zip(SCHEMA.names, row, strict=False)) for row in rows], SCHEMA)
+        (folder / f"data/{subject}").mkdir(parents=True)
+        pq.write_table(
+            table if subject == 1 else table.select([0, 1, 2]), folder / f"data/{subject}/0.parquet"
+        )
+    (folder / "metadata").mkdir()
+    splits = pa.table({"subject_id": [1, 2, 3], "split": ["train", "tuning", "held_out"]})
+    pq.write_table(splits, folder / "metadata/subject_splits.parquet")
+    return folder
+
+
+def query(dataset, home, sql):
+    with connect(dataset, home) as con:
+        return con.sql(f"{sql} order by all").fetchall()
+
+
+def test_own_codes(raw, home):
+    build("meds", raw, SETTINGS | {"outcome": "death_or_discharge"}, home=home)
+    expected = {
+        "stay_id, duration_hours, event from labels": [
+            ("1-1", 50, 2),
+            ("2-1", 50, 1),
+            ("3-1", 40, 1),
+            ("4-2", 60, 2),
+        ],
+        "stay_id, reason from exclusions": [("4-1", "missing_start_or_end")],
+        "feature, window_index, round(value, 6) from windows": [("fio2", 0, 21), ("heart_rate", 0, 80)],
+        "stay_id, category from statics where feature = 'sex'": [("1-1", "F")],
+        "unit from cohort where stay_id = '4-2'": [("Ward 2",)],
+        "code from diagnoses": [("10:I10",)],
+        "text from reports": [("Clear lungs.",)],
+    }
+    assert {sql: query("meds", home, f"select {sql}") for sql in expected} == expected
+
+
+def test_outcome_codes_and_listed_splits(raw, home):
+    outcome = {"outcome": "codes", "outcome_codes": {"SEPSIS": "sepsis", "OUT//dead": "death"}}
+    build("meds", raw, SETTINGS | outcome | {"split_by": "files", "unmapped_features": True}, home=home)
+    labels = query(
+        "meds", home, "select stay_id, split, duration_hours, event from labels natural join cohort"
+    )
+    assert labels == [("1-1", "train", 30, 1), ("2-1", "val", 50, 2), ("3-1", "test", 45, 0)]
+    assert query("meds", home, "select value from windows where feature = 'LOINC/8867-44'") == [(200,)]
+
+
+def test_codes_that_are_not_there_are_named(raw, home):
+    with pytest.raises(SurvhouseError, match="code of the setting start_codes"):
+        build("meds", raw, {"end_codes": "OUT"}, home=home)
+    assert "IN 5; OUT 4" in check("meds", raw)[0]
+
+
+def test_the_demo_agrees_with_the_native_route(real_data, home):
+    settings = {"outcome": "death_or_discharge"}
+    build("meds", real_data / "mimic-iv-demo-meds", settings, home=home)
+    build("mimiciv", real_data / "mimic-iv-demo", settings, home=home)
+    for n_rows, rest in [
+        (117, "patient_id, split, age, sex, unit from cohort"),
+        (117, "duration_hours, event from labels"),
+        (695, "window_index, value from windows where feature = 'heart_rate'"),
+        (1665, "code from diagnoses"),
+    ]:
+        ours, native = (query(name, home, f"select stay_id::bigint, {rest}") for name in ("meds", "mimiciv"))
+        assert ours == native
+        assert len(ours) == n_rows
