@@ -55,8 +55,7 @@ def trajectories(cohort: Cohort, columns: list[int], most_panels: int = 12) -> C
 
 def measurements(cohort: Cohort, everyone: Moments, names: list[str]) -> Chart:
     """`everyone` is (windows, features), for the dynamic features with these names."""
-    n_stays, edges = len(cohort.events), _window_edges(cohort)
-    percent = everyone.observed_percent(n_stays).round(1)
+    percent, edges = everyone.observed_percent(len(cohort.events)).round(1), _window_edges(cohort)
     drawn = np.argsort(-everyone.count.sum(axis=0), kind="stable")[:_MOST_ROWS]
     labels, height = [plain(names[index]) for index in drawn], max(0.8, _ROW_INCHES * len(drawn))
     figure, [axes] = canvas.panels([""], HOURS, "", height=height, names=labels, bottom=0.55)
@@ -70,10 +69,10 @@ def measurements(cohort: Cohort, everyone: Moments, names: list[str]) -> Chart:
     box, total = axes.get_position(), figure.get_figheight()
     key = figure.add_axes((box.x0 + box.width / 4, 0.4 / total, box.width / 2, 0.09 / total))
     figure.colorbar(mesh, key, orientation="horizontal", label="Stays with a measurement in the window (%)")
-    means = everyone.count.sum(axis=1) / n_stays
+    means = np.nansum(percent, axis=1) / 100  # of the cells shown, or it would give away the others
     note = (
-        f"On average a stay has {means[0]:.1f} of {len(names)} dynamic features measured in the first window "
-        f"and {means[-1]:.1f} in the last. Grey cells are withheld.{_cut_note(len(names))}"
+        f"On average a stay has about {means[0]:.1f} of {len(names)} dynamic features measured in the first "
+        f"window and {means[-1]:.1f} in the last. Grey cells are withheld.{_cut_note(len(names))}"
     )
     header = ["Feature", *(f"{start:g} to {start + edges[1] - edges[0]:g} h (%)" for start in edges[:-1])]
     rows = [[name, *map(rounded, cells)] for name, cells in zip(names, percent.T, strict=True)]

@@ -30,13 +30,13 @@ def suppress(counts: np.ndarray, sums: np.ndarray, small: np.ndarray) -> np.ndar
     order = np.lexsort((counts, counts == 0))  # hiding a zero protects least
     while hidden.any():
         unknown = sums * hidden
-        exposed = is_small(np.abs(unknown @ counts))
-        if not exposed.any():  # then try the sums together, as a reader with a pencil would
-            is_solved = np.isclose(np.diag(np.linalg.pinv(unknown) @ unknown), 1)
-            exposed = np.abs(sums) @ (is_solved & small) > 0
-        spare = sums[exposed].any(axis=0) & ~hidden
-        if not spare.any():
-            break
+        spare = (is_small(np.abs(unknown @ counts)) @ np.abs(sums) > 0) & ~hidden
+        if not spare.any():  # no one sum leaves a small number, but several together might
+            is_solved = small & np.isclose(np.diag(np.linalg.pinv(unknown) @ unknown), 1)
+            if not is_solved.any() or hidden.all():
+                break
+            beside = (np.abs(sums) @ is_solved @ np.abs(sums) > 0) & ~hidden
+            spare = beside if beside.any() else ~hidden
         hidden[order[spare[order]][0]] = True
     return hidden
 

@@ -43,7 +43,12 @@ def sweep_grid(rows: list[Row], tensors: Tensors) -> Iterator[Exhibit]:
     losses, backbones = (list(dict.fromkeys(row[key] for row in rows)) for key in ("loss", "backbone"))
     height, columns = max(0.6, 0.3 * len(losses)), 2 if len(backbones) < 4 else 1
     figure, grid = canvas.panels(
-        list(causes.values()), "Backbone", "", columns=columns, height=height, names=losses
+        [f"{name}: test gain of each loss" for name in causes.values()],
+        "Backbone",
+        "",
+        columns=columns,
+        height=height,
+        names=losses,
     )
     for axes, cause in zip(grid, causes, strict=True):
         gains = np.full((len(losses), len(backbones)), np.nan)
