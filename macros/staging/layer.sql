@@ -70,10 +70,10 @@
     {% if name not in layer().tables %}
         {% do refuse(layer_place().name ~ " has no " ~ name ~ ". Add it" ~ (", or set " ~ switch ~ " to false." if switch else ".")) %}
     {% endif %}
-    {% set types = {} %}
-    {% for row in run_query('describe query select * from ' ~ layer_table(name)).rows %}
-        {% do types.update({row[0] | lower: row[1]}) %}
-    {% endfor %}
+    {% set types = layer_types(name) %}
+    {% if 'stay_id' in types and (types.stay_id == 'string') != (layer_types('input_stays').get('stay_id') == 'string') %}
+        {% do refuse("stay_id is text in only one of " ~ name ~ " and input_stays, so 007 would match 7. Give both one type.") %}
+    {% endif %}
     {% set whole = '(tiny|small|big)?int|decimal[(][0-9]+,0[)]' %}
     {% set fitting = {'integer': whole, 'bigint': whole, 'double': whole ~ '|double|float|decimal.*', 'boolean': 'boolean'} %}
     select
@@ -87,6 +87,15 @@
             {{ 'null as ' if not type }}{{ column.name }}{{ ',' if not loop.last }}
         {%- endfor %}
     from {{ layer_table(name) }}
+{% endmacro %}
+
+
+{% macro layer_types(name) %}
+    {% set types = {} %}
+    {% for row in run_query('describe query select * from ' ~ layer_table(name)).rows %}
+        {% do types.update({row[0] | lower: 'string' if 'char' in row[1] else row[1]}) %}
+    {% endfor %}
+    {{ return(types) }}
 {% endmacro %}
 
 

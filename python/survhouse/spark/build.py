@@ -24,7 +24,7 @@ def build_on_spark(
     home: str | Path | None = None,
     full_refresh: bool = False,
 ) -> None:
-    """Start from the ready layer `inputs`, or stage `raw` in DuckDB. The results end in the usual warehouse."""
+    """Start from the ready layer `inputs`, or stage `raw` in DuckDB. Results end in the warehouse."""
     if raw and inputs:
         raise SurvhouseError("Give --raw or --inputs, not both: an input layer is already staged.")
     require_extra("spark", "pyspark", "dbt.adapters.spark")

@@ -2,11 +2,14 @@
 
 import os
 import sys
+import warnings
+from contextlib import suppress
 
 import duckdb
 from dbt.adapters.factory import get_adapter_by_type
 from dbt.cli.main import dbtRunner
 from dbt_common.exceptions import DbtRuntimeError
+from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
 from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
@@ -14,26 +17,28 @@ from pyspark.sql import SparkSession
 from survhouse.errors import SurvhouseError
 from survhouse.spark.fetch import fetch
 from survhouse.warehouse.connection import engine_options, open_file, warehouse_path
+from survhouse.warehouse.dbt_main import become_child
 
 
 def main() -> int:
-    os.umask(0o077)
-    # Java writes to descriptor 2. Its notices join stdout, which is shown only if nothing else explains a failure.
+    become_child()
+    # Java writes to descriptor 2. Its notices join stdout, which is shown only for an unexplained failure.
     sys.stderr = os.fdopen(os.dup(2), "w", buffering=1)
     os.dup2(1, 2)
     PySparkLogger.getLogger("SQLQueryContextLogger").disabled = True  # it repeats each error with a trace
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # we use none
     try:
         # Opened first, so that its lock keeps a second build out of the same schema.
         with open_file(warehouse_path(os.environ["SURVHOUSE_DATASET"]), engine_options()) as con:
             if not dbtRunner().invoke(sys.argv[1:]).success:
                 return 1
             fetch(get_adapter_by_type("spark"), con)
-    except (SurvhouseError, DbtRuntimeError, PySparkException, duckdb.IOException) as error:
+    except (SurvhouseError, DbtRuntimeError, PySparkException, Py4JError, duckdb.IOException) as error:
         print(error)
         return 1
     finally:
-        if session := SparkSession.getActiveSession():
-            session.stop()
+        with suppress(PySparkException, Py4JError):  # other connection methods have no session
+            SparkSession.active().stop()
     return 0
 
 

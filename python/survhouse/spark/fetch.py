@@ -1,4 +1,4 @@
-"""Copy Spark's results into the DuckDB warehouse, a piece at a time. No table here grows with the measurements."""
+"""Copy Spark's results into the DuckDB warehouse, a piece at a time. The measurements stay where they are."""
 
 import math
 import os
@@ -12,62 +12,64 @@ from tqdm import tqdm
 
 from survhouse.warehouse.project import model_names
 
-ROW_TABLES = ("cohort", "exclusions", "labels", "windows", "statics", "diagnoses", "reports")
-SUMMARIES = (
-    "attrition",
-    "anomalies",
-    "dropped_values",
-    "features",
-    "causes",
-    "settings",
-    "raw_files",
-    "build",
-)
-ROWS_PER_PIECE = 1_000_000
-ROWS_PER_REPORT = 100  # a report weighs about as much as this many other rows
+_ROW_TABLES = ("cohort", "exclusions", "labels", "windows", "statics", "diagnoses", "reports")
+_SUMMARIES = ("attrition", "anomalies", "dropped_values", "features", "causes")
+_STATUS = ("settings", "raw_files", "build")
+_ROWS_PER_PIECE = 1_000_000
+_ROWS_PER_REPORT = 100  # a report weighs about as much as this many other rows
 
 
 def fetch(adapter: Any, con: duckdb.DuckDBPyConnection) -> None:
-    """All or nothing. Earlier tables go, since they would not agree with these; parsed raw files stay."""
+    """All or nothing. Earlier models go, since they would not agree with these; parsed raw files stay."""
     schema = adapter.config.credentials.schema
     con.begin()
-    built = {*model_names("inputs", "cohort", "features", "summaries"), *SUMMARIES}
+    stale = {*model_names("inputs", "cohort", "features", "summaries"), *_STATUS}
     for name, kind in con.sql("select table_name, table_type from information_schema.tables").fetchall():
-        if name in built:
+        if name in stale:
             con.execute(f"drop {'view' if kind == 'VIEW' else 'table'} {name}")
     with (
         adapter.connection_named("fetch"),
         tqdm(desc="Fetching results", unit=" rows", unit_scale=True, delay=2, disable=None) as bar,
     ):
-        for name in (*ROW_TABLES, *SUMMARIES):
-            for number, query in enumerate(_pieces(adapter, schema, name)):
-                piece = _rows(adapter, query)
-                if number == 0:
-                    con.from_arrow(piece).create(name)
-                else:
-                    con.from_arrow(piece).insert_into(name)
+        for name in (*_ROW_TABLES, *_SUMMARIES, *_STATUS):
+            columns = _cursor(adapter, f"describe query select * from {schema}.{name}").fetchall()
+            con.execute(f"create table {name} ({', '.join(f'{row[0]} {row[1]}' for row in columns)})")
+            names = [row[0] for row in columns]
+            for source in _pieces(adapter, schema, name):
+                piece = _rows(adapter, names, source)
+                con.from_arrow(piece).insert_into(name)
                 bar.update(len(piece))
     con.commit()
 
 
 def _pieces(adapter: Any, schema: str, name: str) -> Iterator[str]:
-    """Queries that return each row once. A large table is first partitioned, so that each reads only its own."""
+    """`from` clauses that hold each row once. A large table is partitioned, so that no row is read twice."""
     table, pieces = f"{schema}.{name}", f"{schema}.fetched_pieces"
-    limit = int(os.environ.get("SURVHOUSE_FETCH_ROWS", ROWS_PER_PIECE))
-    n_rows = _rows(adapter, f"select count(*) from {table}")[0][0].as_py() if name in ROW_TABLES else 0
-    n_pieces = math.ceil(n_rows * (ROWS_PER_REPORT if name == "reports" else 1) / limit)
+    n_rows = _cursor(adapter, f"select count(*) from {table}").fetchall()[0][0] if name in _ROW_TABLES else 0
+    limit = int(os.environ.get("SURVHOUSE_FETCH_ROWS", _ROWS_PER_PIECE))
+    n_pieces = math.ceil(n_rows * (_ROWS_PER_REPORT if name == "reports" else 1) / limit)
     if n_pieces <= 1:
-        yield f"select * from {table}"
+        yield table
         return
     adapter.execute(f"drop table if exists {pieces}")
     adapter.execute(f"""
         create table {pieces} partitioned by (piece) as
-        select *, pmod(xxhash64(stay_id, landmark_hours), {n_pieces}) as piece from {table} distribute by piece
+        select *, pmod(xxhash64(stay_id, landmark_hours), {n_pieces}) as piece
+        from {table}
+        distribute by piece
     """)
     for number in range(n_pieces):
-        yield f"select * except (piece) from {pieces} where piece = {number}"
+        yield f"{pieces} where piece = {number}"
     adapter.execute(f"drop table {pieces}")
 
 
-def _rows(adapter: Any, query: str) -> pa.Table:
-    return SparkSession.active().sql(query).toArrow()
+def _rows(adapter: Any, names: list[str], source: str) -> pa.Table:
+    query = f"select {', '.join(names)} from {source}"
+    if adapter.config.credentials.method == "session":  # the one method that can skip Python's rows
+        return SparkSession.active().sql(query).toArrow()
+    rows = _cursor(adapter, query).fetchall()
+    return pa.table({name: [row[place] for row in rows] for place, name in enumerate(names)})
+
+
+def _cursor(adapter: Any, query: str) -> Any:
+    return adapter.connections.add_query(query, auto_begin=False)[1]
