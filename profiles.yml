@@ -3,23 +3,23 @@ survhouse:
   outputs:
     mimiciv: &duckdb
       type: duckdb
-      path: "{{ env_var('SURVHOUSE_HOME', 'warehouse') }}/mimiciv.duckdb"
+      path: mimiciv.duckdb # the plugin places it in $SURVHOUSE_HOME, by default ./warehouse
       threads: 3 # raw files are read side by side, since one gzip stream cannot keep two cores busy
       plugins:
         - module: survhouse.warehouse.plugin
           alias: raw_files
     eicu:
       <<: *duckdb
-      path: "{{ env_var('SURVHOUSE_HOME', 'warehouse') }}/eicu.duckdb"
+      path: eicu.duckdb
     mcmed:
       <<: *duckdb
-      path: "{{ env_var('SURVHOUSE_HOME', 'warehouse') }}/mcmed.duckdb"
+      path: mcmed.duckdb
     custom:
       <<: *duckdb
-      path: "{{ env_var('SURVHOUSE_HOME', 'warehouse') }}/custom.duckdb"
+      path: custom.duckdb
     meds:
       <<: *duckdb
-      path: "{{ env_var('SURVHOUSE_HOME', 'warehouse') }}/meds.duckdb"
+      path: meds.duckdb
     # Local mode. For a cluster, copy this target to a profiles.yml of your own: see docs/spark.md.
     spark:
       type: spark

@@ -10,6 +10,14 @@
 {% endmaterialization %}
 
 
+{# A file that was replaced after its turn may no longer agree with those read later. #}
+{% macro require_raw_files_unchanged() %}
+    {% if target.type == 'duckdb' %}
+        {% do adapter.store_relation('raw_files', api.Relation.create(identifier='build'), [], '', '', {'is_last': true}) %}
+    {% endif %}
+{% endmacro %}
+
+
 {# The plugin keeps each file's identity in its table's comment. #}
 {% macro raw_files_in_use(results) %}
     {% set tables = results

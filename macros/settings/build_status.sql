@@ -21,6 +21,7 @@
             | rejectattr('config.materialized', 'eq', 'ephemeral')
             | rejectattr('unique_id', 'in', passed) | list %}
         {% if not pending or passed | length == results | length %} {# staging alone needs it too, for Spark #}
+            {% do require_raw_files_unchanged() %}
             {% do replace_table('raw_files', layer_raw_files() if on_spark() else raw_files_in_use(results)) %}
         {% endif %}
         {% if not pending %}

@@ -5,7 +5,8 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,12 @@ from survhouse.errors import SurvhouseError
 from survhouse.outputs import private_folder
 from survhouse.raw.parse import parsed_files
 from survhouse.warehouse.check import check_files
-from survhouse.warehouse.connection import connect, home_folder, warehouse_path
+from survhouse.warehouse.connection import connect, home_folder, warehouse_path, write_fault_in
 from survhouse.warehouse.project import PROJECT_DIR
 from survhouse.warehouse.settings import resolve
 
 NOTABLE_SECONDS = 2
-_STAGING_ONLY = ("--select", "+input_*", "--indirect-selection", "cautious")
+_STAGING_ONLY = ("--select", "+input_*", "+path:models/staging", "--indirect-selection", "cautious")
 _FAULT_EVENTS = {"RunResultError", "MainEncounteredError"}
 
 
@@ -70,7 +71,7 @@ def run_dbt(
         "SURVHOUSE_SETTINGS": json.dumps(given, default=str),
     }
     faults, stray = [], []
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as dbt:
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as dbt, _ended_on_error(dbt):
         for line in dbt.stdout or ():
             if not line.startswith(b"{"):
                 stray.append(line.decode(errors="replace"))
@@ -83,7 +84,17 @@ def run_dbt(
     if dbt.returncode:
         # dbt cancels the other steps when one fails, and reports those too.
         causes = [fault for fault in dict.fromkeys(faults) if not re.search("INTERRUPT|fail.fast", fault)]
-        raise SurvhouseError("\n".join(causes or stray) or f"dbt stopped with status {dbt.returncode}.")
+        message = "\n".join(causes or stray) or f"dbt stopped with status {dbt.returncode}."
+        raise SurvhouseError(write_fault_in(message, home) or message)
+
+
+@contextmanager
+def _ended_on_error(dbt: subprocess.Popen[bytes]) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        dbt.kill()  # each step is one transaction, so a build can stop anywhere
+        raise
 
 
 def _show_step(step: dict[str, Any]) -> None:

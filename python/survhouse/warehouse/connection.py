@@ -44,11 +44,11 @@ def open_file(path: Path, options: dict[str, Any], read_only: bool = False) -> d
             _prepare(path)
         return duckdb.connect(path, read_only=read_only, config=options)
     except duckdb.Error as error:
-        if "lock" in str(error).lower().replace("block", "") or "another process" in str(error):
+        if re.search("Could not set lock|another process", str(error)):
             holder = re.search(r"PID \d+", str(error))
             raise SurvhouseError(
-                f"{path} is open in another process{f' ({holder[0]})' if holder else ''}. Wait for that build "
-                "or export to end, or close the SQL prompt or notebook that holds it, then try again."
+                f"{path} is open in another process{f' ({holder[0]})' if holder else ''}. Wait for that "
+                "build or export to end, or close the SQL prompt or notebook that holds it, then retry."
             ) from None
         raise SurvhouseError(
             write_fault_in(str(error), path.parent)
@@ -58,7 +58,7 @@ def open_file(path: Path, options: dict[str, Any], read_only: bool = False) -> d
 
 
 def write_fault_in(message: str, home: Path) -> str | None:
-    """The cause and remedy, if an error from dbt or DuckDB says that a file in `home` could not be written."""
+    """The cause and remedy, if an error from dbt or DuckDB says that it could not write in `home`."""
     for signs, fault in _WRITE_FAULTS.items():
         if re.search(signs, message) and (str(home) in message or "full" in fault):
             return f"Cannot write to {home}: {fault}, or set SURVHOUSE_HOME to another folder."
@@ -70,6 +70,8 @@ def _prepare(path: Path) -> None:
 
     Its log and its spill folder are made here too, so that they are private and ignored in any folder.
     """
+    if any("?" in name for name in path.parts[1:]):  # DuckDB would cut its log's path there
+        raise SurvhouseError(f"DuckDB cannot write to {path.parent}. Set SURVHOUSE_HOME to a path with no ?.")
     if not path.exists():
         with staged_files(path.parent) as stage:
             if not path.exists():  # another build may have held the folder
@@ -85,7 +87,7 @@ def connect(
     path = warehouse_path(dataset, home)
     if not path.is_file():
         raise SurvhouseError(
-            f"There is no warehouse at {path}. Build it with `survhouse run {dataset}`, or set SURVHOUSE_HOME."
+            f"There is no warehouse at {path}. Build it with `survhouse run {dataset}` or set SURVHOUSE_HOME."
         )
     con = open_file(path, engine_options(), read_only=True)
     if not unfinished and not is_complete(con):
