@@ -49,6 +49,16 @@
 {%- endmacro %}
 
 
+{# DuckDB scales a double and then rounds it. Spark would round its printed digits, and break ties otherwise. #}
+{% macro as_decimal(value) -%}
+    {%- if on_spark() -%}
+        cast(({{ value }}) * 1e9 as decimal(28, 0)) * 0.000000001
+    {%- else -%}
+        cast({{ value }} as decimal(38, 9))
+    {%- endif -%}
+{%- endmacro %}
+
+
 {% macro hex_to_integer(digits) -%}
     cast({{ 'conv(' ~ digits ~ ', 16, 10)' if on_spark() else "'0x' || " ~ digits }} as bigint)
 {%- endmacro %}

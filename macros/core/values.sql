@@ -34,7 +34,7 @@
 
 {# A sum of doubles changes with row order and threads. A sum of decimals does not, on any engine. #}
 {% macro exact_sum(value) -%}
-    sum(cast({{ value }} as decimal(38, 9)))
+    sum({{ as_decimal(value) }})
 {%- endmacro %}
 
 
