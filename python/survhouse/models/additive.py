@@ -11,26 +11,45 @@ from survhouse.models.table import fit_scaler, scale, spread_sample
 _PENALTIES = (3000, 1000, 300, 100, 30, 10)
 _HOPELESS = 10  # a validation log-likelihood this far behind the best ends the search
 _CURVED = 100  # columns at most; the others enter as straight lines
+_PASSES = 3
+_SPEEDS = (2, 3, 4)
 _QUANTILES = np.linspace(0, 1, 17)
 
 
 def fit(table: np.ndarray, counts: list[Counts], val_table: np.ndarray, val_counts: list[Counts]) -> State:
+    """Ridge fits at several penalties, averaged as the validation rows favour.
+
+    Each pass penalises less the columns that mattered in the one before, so a few strong columns stand out
+    from hundreds of weak ones, and a common cause shows a rare one where to look.
+    """
     state = fit_scaler(table)
     state |= _fit_curves(scale(state, spread_sample(table)), counts)
     design, val_design = _design(state, table), _design(state, val_table)
-    pairs = tqdm(
-        list(zip(counts, val_counts, strict=True)), "additive hazard", unit="cause", delay=2, leave=False
-    )
-    weights, intercepts = zip(
-        *(_fit_cause(design, seen, val_design, held) for seen, held in pairs), strict=True
-    )
-    return state | {"weights": np.stack(weights, axis=1), "intercepts": np.stack(intercepts)}
+    covariance = np.atleast_2d(np.cov(spread_sample(design), rowvar=False, bias=True, dtype=np.float32))
+    relevance = np.ones(design.shape[1], np.float32)
+    fits: list[list[np.ndarray]] = [[] for _ in counts]
+    for _ in tqdm(range(_PASSES), "additive hazard", unit="pass", delay=2, leave=False):
+        variances, axes = np.linalg.eigh(covariance * np.outer(relevance, relevance))
+        latest = []
+        for seen, held, found in zip(counts, val_counts, fits, strict=True):
+            path = _path(_Ridge(design, seen, relevance[:, None] * axes, variances), val_design, held)
+            latest.append(_average(path, val_design, held))
+            found.append(latest[-1])
+        relevance = _relevance(state, latest)
+    averages = [_average(found, val_design, held) for found, held in zip(fits, val_counts, strict=True)]
+    return state | {"weights": np.stack(averages, axis=1)}
 
 
 def log_risks(state: State, table: np.ndarray) -> np.ndarray:
     """(N, K, P)"""
-    parts = [np.tensordot(_design(state, table[rows]), state["weights"], 1) for rows in batches(len(table))]
-    return np.concatenate(parts) + state["intercepts"]
+    return np.concatenate(
+        [_apply(state["weights"], _design(state, table[rows])) for rows in batches(len(table))]
+    )
+
+
+def _apply(weights: np.ndarray, design: np.ndarray) -> np.ndarray:
+    """The last row of the weights holds the intercepts."""
+    return np.tensordot(design, weights[:-1], 1) + weights[-1]
 
 
 def _fit_curves(sample: np.ndarray, counts: list[Counts]) -> State:
@@ -56,7 +75,7 @@ def _design(state: State, table: np.ndarray) -> np.ndarray:
         ranks = np.empty((len(values), len(state["curved"])), np.float32)
         for index, column in enumerate(state["curved"]):
             ranks[:, index] = np.interp(values[:, column], state["knots"][index], state["ranks"][index])
-        waves = [np.cos(np.pi * speed * ranks) * (1.4 / speed) for speed in (2, 3, 4)]
+        waves = [np.cos(np.pi * speed * ranks) * (1.4 / speed) for speed in _SPEEDS]
         return np.hstack([values, (ranks - 0.5) * 2.4, *waves])
 
     design = np.empty((len(table), expand(slice(0)).shape[1]), np.float32)
@@ -65,38 +84,42 @@ def _design(state: State, table: np.ndarray) -> np.ndarray:
     return design
 
 
-def _fit_cause(
-    design: np.ndarray, counts: Counts, val_design: np.ndarray, val_counts: Counts
-) -> tuple[np.ndarray, np.ndarray]:
-    """Weights (C, P) and intercepts (P,), averaged over the penalties that the validation rows support."""
-    ridge = _Ridge(design, counts)
-    weights, intercepts, held_out, losses = [], [], [], []
+def _path(ridge: "_Ridge", val_design: np.ndarray, val_counts: Counts) -> list[np.ndarray]:
+    path, losses = [], []
     for penalty in _PENALTIES:
-        weights.append(ridge.solve(penalty))
-        intercepts.append(counts.intercepts(design @ weights[-1]))
-        held_out.append(val_design @ weights[-1] + intercepts[-1])
-        losses.append(val_counts.loss(held_out[-1]))
+        path.append(ridge.solve(penalty))
+        losses.append(val_counts.loss(_apply(path[-1], val_design)))
         if losses[-1] > min(losses) + _HOPELESS:
             break
-    shares = val_counts.weigh(held_out)
-    return np.tensordot(shares, weights, 1).astype(np.float32), shares @ intercepts
+    return path
+
+
+def _average(fits: list[np.ndarray], val_design: np.ndarray, val_counts: Counts) -> np.ndarray:
+    shares = val_counts.weigh([_apply(weights, val_design) for weights in fits])
+    return np.tensordot(shares, fits, 1).astype(np.float32)
+
+
+def _relevance(state: State, fits: list[np.ndarray]) -> np.ndarray:
+    """The prior size of each weight: that of its column's effect so far, over all causes. 1 is typical."""
+    sources = np.r_[np.arange(max(len(state["columns"]), 1)), np.tile(state["curved"], 1 + len(_SPEEDS))]
+    effects = np.array([np.bincount(sources, (weights[:-1] ** 2).sum(axis=1)) for weights in fits]) + 1e-12
+    return np.sqrt((effects / effects.mean(axis=1, keepdims=True)).mean(axis=0))[sources].astype(np.float32)
 
 
 class _Ridge:
-    """Penalised Poisson regression with a free intercept for each period. Each solution starts the next."""
+    """Penalised Poisson regression with a free intercept for each period. Each solution starts the next.
 
-    def __init__(self, design: np.ndarray, counts: Counts) -> None:
-        self.design, self.counts = design, counts
-        self.events = counts.observed.sum(axis=0, dtype=float)
-        angle = np.pi * (np.arange(len(self.events)) + 0.5) / len(self.events)
+    The search runs along the design's principal axes, scaled by their curvature, to need few steps.
+    """
+
+    def __init__(self, design: np.ndarray, counts: Counts, axes: np.ndarray, variances: np.ndarray) -> None:
+        self.design, self.counts, self.axes = design, counts, axes
+        events = counts.observed.sum(axis=0, dtype=float)
+        angle = np.pi * (np.arange(len(events)) + 0.5) / len(events)
         self.drift = np.array(
             [np.ones_like(angle), 0.7 * np.cos(angle), 0.35 * np.cos(2 * angle)], np.float32
         )
-        # The search runs along the design's principal axes, scaled by their curvature, to need few steps.
-        sample = spread_sample(design)
-        sample = sample - sample.mean(axis=0)
-        variances, self.axes = np.linalg.eigh(sample.T @ sample / len(sample))
-        self.curvature = np.outer(variances.clip(0), self.drift**2 @ self.events)
+        self.curvature = np.outer(variances.clip(0), self.drift**2 @ events)
         self.solution = np.zeros_like(self.curvature)
 
     def solve(self, penalty: float) -> np.ndarray:
@@ -112,7 +135,8 @@ class _Ridge:
             objective, (self.solution / unit).ravel(), jac=True, method="L-BFGS-B", options=options
         )
         self.solution = found.x.reshape(unit.shape) * unit
-        return self.axes @ self.solution.astype(np.float32) @ self.drift
+        weights = self.axes @ self.solution.astype(np.float32) @ self.drift
+        return np.vstack([weights, self.counts.intercepts(self.design @ weights)], dtype=np.float32)
 
     def _loss(self, solution: np.ndarray) -> tuple[float, np.ndarray]:
         log_risks = self.design @ (self.axes @ solution.astype(np.float32)) @ self.drift

@@ -9,9 +9,10 @@ from tqdm import tqdm
 from survhouse.models import additive, hazards
 from survhouse.models.hazards import Counts, FollowUp
 from survhouse.models.protocol import FEW_EVENTS, Inputs, Rows, State, Task, batches
-from survhouse.models.table import as_table
+from survhouse.models.table import as_table, spread_sample
 
 _ROUNDS_WITHOUT_VALIDATION = 50
+_BINNED_ROWS = 10_000  # enough to place each column's thresholds
 _SHARES = np.linspace(0, 1, 11)
 _WORTH_THREADS = 2_000_000  # cells; below this, waking threads costs more than it saves
 
@@ -20,7 +21,7 @@ _WORTH_THREADS = 2_000_000  # cells; below this, waking threads costs more than 
 class Boosted:
     """LightGBM on one row for each stay and period at risk, for each cause."""
 
-    periods: int = 6
+    periods: int = 8
     rounds: int = 1000
     patience: int = 30
     learning_rate: float = 0.1
@@ -54,7 +55,6 @@ class Boosted:
             "extra_trees": True,  # random thresholds smooth the steps that trees make
             "feature_fraction": 0.5,
             "max_bin": 63,
-            "bin_construct_sample_cnt": 10_000,
             "feature_pre_filter": False,
             "seed": task.seed,
             "deterministic": True,
@@ -63,8 +63,10 @@ class Boosted:
             "verbose": -1,
         }
         at_risk, val_at_risk = counts[0].expected > 0, val_counts[0].expected > 0
-        rows = lightgbm.Dataset(_StayPeriods(table, at_risk), params=parameters)
-        val_rows = rows.create_valid(_StayPeriods(val_table, val_at_risk))
+        sample = _StayPeriods(spread_sample(table), spread_sample(at_risk))
+        binned = lightgbm.Dataset(sample[:: len(sample) // _BINNED_ROWS + 1], params=parameters)
+        rows = binned.create_valid(_StayPeriods(table, at_risk), params=parameters)
+        val_rows = binned.create_valid(_StayPeriods(val_table, val_at_risk), params=parameters)
         boosters = []
         for seen, held in zip(counts, val_counts, strict=True):
             _label(rows, seen, at_risk)
@@ -133,7 +135,8 @@ class _StayPeriods(lightgbm.Sequence):
 
 
 def _label(rows: lightgbm.Dataset, counts: Counts, at_risk: np.ndarray) -> lightgbm.Dataset:
-    return rows.set_label(counts.observed[at_risk]).set_init_score(np.log(counts.expected[at_risk]))
+    events = counts.observed if counts.observed.any() else counts.expected  # LightGBM refuses all zeros
+    return rows.set_label(events[at_risk]).set_init_score(np.log(counts.expected[at_risk]))
 
 
 def _tree_log_risks(state: State, table: np.ndarray) -> np.ndarray:

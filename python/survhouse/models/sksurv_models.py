@@ -33,7 +33,7 @@ class Cox:
         weights = np.zeros((table.shape[1], task.causes))
         counts = list(zip(follow_up.counts(train), follow_up.counts(val), strict=True))
         for k, (seen, held) in enumerate(tqdm(counts, "Cox", unit="cause", delay=2, leave=False)):
-            if seen.observed.any():
+            if seen.observed.any() and table.any():
                 cox = CoxnetSurvivalAnalysis(alphas=_PENALTIES / len(train), l1_ratio=self.l1_ratio, tol=1e-5)
                 path = cox.fit(table, Surv.from_arrays(train.events == k + 1, train.durations)).coef_
                 held_out = [

@@ -1,6 +1,5 @@
 """`survhouse sweep`: tune every loss on every backbone with equal budgets, and compare the winners."""
 
-import csv
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -19,6 +18,7 @@ from survhouse.models.fitted import Problem
 from survhouse.models.scoring import MEASURES, scores
 from survhouse.models.training import open_export, write_run
 from survhouse.outputs import claimed_folder, commit, private_folder
+from survhouse.spreadsheet import write_csv
 from survhouse.tensors.load import Tensors
 
 if TYPE_CHECKING:
@@ -79,7 +79,8 @@ def sweep(
         with claimed_folder(out, wait_seconds=3600) as (out, stage):
             rows = [row for cell in cells for row in _winners(cell, trials, tensors, stage)]
             summary = summarise(rows)
-            _write_tables(rows, summary, stage)
+            write_csv(stage / GRID, list(rows[0]), rows)
+            (stage / SUMMARY).write_text(json.dumps(summary, indent=1) + "\n")
             commit(out)
     print(_describe(rows, summary, out))
     return summary
@@ -149,14 +150,6 @@ def _gains(rows: list[dict[str, Any]], criterion: str) -> dict[tuple[str, str], 
         if row["selected_by"] == criterion and row["gain"] is not None:
             gains[row["loss"], row["backbone"]].append(row["gain"])
     return {cell: float(np.mean(values)) for cell, values in gains.items()}
-
-
-def _write_tables(rows: list[dict[str, Any]], summary: dict[str, float | None], stage: Path) -> None:
-    with (stage / GRID).open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, rows[0], lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
-    (stage / SUMMARY).write_text(json.dumps(summary, indent=1) + "\n")
 
 
 def _describe(rows: list[dict[str, Any]], summary: dict[str, float | None], out: Path) -> str:
