@@ -30,7 +30,7 @@ class Cell:
 
     @property
     def written(self) -> str:
-        return self.raw if self.type == "varchar" else f"{self.raw}::varchar"
+        return self.raw if self.type == "varchar" else f"cast({self.raw} as varchar)"
 
     @property
     def bare(self) -> str:
@@ -79,7 +79,7 @@ class Cell:
             else regexp_replace({self.bare}, '^(\d+)\.0+$', '\1')
         end"""
 
-    def number(self) -> str:
+    def number(self, is_plain: bool = False) -> str:
         """A bound, such as <0.02, counts as its number. A stray word that may pass is NaN, to be counted."""
         digits = f"replace(regexp_replace({self.bare}, '^[<>≤≥]=? *', ''), '\u2212', '-')"
         pattern, spelled = r"[-+]?\d*\.?\d+([eE][-+]?\d\d?)?", digits
@@ -96,13 +96,15 @@ class Cell:
             when regexp_full_match({digits}, '{_PUNCTUATED}') then {self._fault("mark")}
             else {"'nan'::double" if may_pass else self._fault("number")}
         end)"""
+        number = self.plain_number if is_plain else number  # the long form is slow to plan by the thousand
         codes = [float(word) for word in self._missing_values if re.fullmatch(r"-?\d+(\.\d+)?", word)]
         return f"list_filter([{number}], lambda x: x not in {codes})[1]" if codes else number
 
     def time(self, is_day_end: bool) -> str:
         """A time with a zone becomes UTC. With `is_day_end`, a bare date is the last second of its day."""
         if self.type.startswith("timestamp"):
-            return f"make_timestamp(epoch_us({self.raw}))"
+            is_zoned = "tz" in self.type or "zone" in self.type
+            return f"make_timestamp(epoch_us({self.raw}::{'timestamptz' if is_zoned else 'timestamp'}))"
         text, day = self.bare, f"to_seconds({86399 if is_day_end else 0})"
         own = "null"
         if form := self.options.get("date_format"):
@@ -133,7 +135,8 @@ def explain(kind: str, content: str) -> str:
         return "holds a number, such as a spreadsheet's serial date. Write it like 2150-03-04 05:06:07."
     return {
         "number": f"holds {shape} where a number belongs. Write a plain number, such as -1234.5, "
-        "list the word in the setting missing_values, or set stray_words to missing. Remove any row of units.",
+        "list the word in the setting missing_values, or set stray_words to missing. "
+        "Remove any row of units.",
         "mark": f"is written like {shape}, where a comma or point could mark decimals or thousands. "
         "Set decimal_mark to the one that marks decimals, ',' or '.', and use it throughout.",
         "time": f"holds a date or time written like {shape}. Write it like 2150-03-04 05:06:07, "

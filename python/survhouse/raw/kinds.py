@@ -32,6 +32,7 @@ class Profile:
     is_padded: bool = False  # whole numbers of one width with leading zeros, which are codes
     has_one_unit: bool = False
     is_counter: bool = False
+    is_plain: bool = True  # every cell is a plain number or missing
 
     @property
     def kind(self) -> str:
@@ -91,7 +92,8 @@ def profiles(con: duckdb.DuckDBPyConnection, rows: str, cells: Sequence[Cell]) -
                 and bool_and(is_whole) and min(shortest) filter (is_number) = max(longest) filter (is_number),
             bool_and(regexp_full_match(coalesce(text, ''), '{_NUMBER_WITH_UNIT}'))
                 and count(distinct regexp_extract(text, '{_NUMBER_WITH_UNIT}', 1)) = 1,
-            bool_and(n >= {ENOUGH_ROWS} and is_whole and high - low + 1 = n and 2 * total = n * (low + high))
+            bool_and(n >= {ENOUGH_ROWS} and is_whole and high - low + 1 = n and 2 * total = n * (low + high)),
+            bool_and(c0 is null)
         from judged
         group by position
     """).fetchall()

@@ -13,6 +13,8 @@ from survhouse.raw.files import RawTable
 from survhouse.raw.header import Header, plain_name
 from survhouse.raw.kinds import CATEGORIES, NUMBERS, Profile, copies, profiles
 
+MANY_COLUMNS = 100  # from here, reading all rows twice beats planning for odd cells in each column
+
 
 def other_columns(
     con: duckdb.DuckDBPyConnection,
@@ -21,11 +23,11 @@ def other_columns(
     header: Header,
     rows: str,
     cells: Sequence[Cell],
-) -> dict[int, str]:
-    """By position: NUMBERS, CATEGORIES, or the reason to leave the column out."""
+) -> tuple[dict[int, str], set[int]]:
+    """By position: NUMBERS, CATEGORIES, or why the column is left out. Also those known to be plain."""
     rules, names = table.meta.get("others"), header.names
     if rules is None or rules.get("unless") in header.bound:
-        return {}
+        return {}, set()
     chosen, ignored, categorical = (
         _positions(table, path, names, rules.get(rule))
         for rule in ("chosen_by", "ignored_by", "categories_by")
@@ -43,8 +45,8 @@ def other_columns(
                 "Ids, times and outcomes are never features: remove it from that setting."
             )
     candidates = [cells[each] for each in sorted((chosen or set(range(len(names)))) - roles.keys() - ignored)]
-    sample = f"(from {rows} limit {rules['sample_rows']})" if "sample_rows" in rules else rows
-    found = profiles(con, sample, candidates)
+    is_sampled = "sample_rows" in rules and len(candidates) < MANY_COLUMNS
+    found = profiles(con, f"(from {rows} limit {rules['sample_rows']})" if is_sampled else rows, candidates)
 
     # What the user has not asked for by name may be left out on suspicion.
     unasked = [cell for cell in candidates if cell.position not in chosen | categorical]
@@ -64,7 +66,7 @@ def other_columns(
         if position in chosen and kind not in (NUMBERS, CATEGORIES):
             raise SurvhouseError(
                 f"Setting {rules['chosen_by']} names {names[position]}, but in {path} it holds {kind}. "
-                f"Remove it from that setting or, if it holds categories, list it in {rules['categories_by']}."
+                f"Remove it there or, if it holds categories, list it in {rules['categories_by']}."
             )
         if names[position] or position in found:  # a separator at each row's end leaves neither
             kinds[position] = suspicions.get(position, kind)
@@ -73,10 +75,10 @@ def other_columns(
     counts = Counter(kinds.values())
     if "unless" in rules and not chosen and counts[NUMBERS] <= bool(counts["not numbers"]):
         raise SurvhouseError(
-            f"{path} has no column {rules['unless']}, and hardly a column of numbers. If it is long, give your "
-            f"names in the setting columns. If it is wide, list its features in {rules['chosen_by']}."
+            f"{path} has no column {rules['unless']}, and hardly a column of numbers. If it is long, give "
+            f"your names in the setting columns. If it is wide, list its features in {rules['chosen_by']}."
         )
-    return kinds
+    return kinds, {each for each in kinds if not is_sampled and found.get(each, Profile()).is_plain}
 
 
 def _positions(table: RawTable, path: Path, names: list[str], setting: str | None) -> set[int]:

@@ -14,7 +14,7 @@ from survhouse.raw.cells import FAULT, Cell, explain
 from survhouse.raw.files import RawTable, is_parquet
 from survhouse.raw.header import Header, header_of, lines_of, open_text
 from survhouse.raw.kinds import CATEGORIES, NUMBERS
-from survhouse.raw.others import other_columns
+from survhouse.raw.others import MANY_COLUMNS, other_columns
 from survhouse.raw.scan import csv_rows, identifier, parquet_rows, rows_explained, scan
 
 HAND_EDITED_BYTES = 10_000_000  # a larger file was written by a program, and is read where it lies
@@ -38,8 +38,11 @@ def open_table(
     ):
         types = con.sql(f"from {rows}").types
         cells = [Cell(position, kind.id, table.options) for position, kind in enumerate(types)]
-        others = other_columns(con, table, path, header, rows, cells)
-        yield _select(table, header, rows, cells, others), _notes(table, path, header, others)
+        others, plain = other_columns(con, table, path, header, rows, cells)
+        if len(others) >= MANY_COLUMNS:  # DuckDB's search for common subexpressions would take minutes
+            con.execute("pragma disable_optimizer")
+        yield _select(table, header, rows, cells, others, plain), _notes(table, path, header, others)
+        con.execute("pragma enable_optimizer")
 
 
 @contextmanager
@@ -60,14 +63,16 @@ def _rows(table: RawTable, path: Path, header: Header) -> Iterator[str]:
             yield csv_rows(copy, header, columns)
 
 
-def _select(table: RawTable, header: Header, rows: str, cells: Sequence[Cell], others: dict[int, str]) -> str:
+def _select(
+    table: RawTable, header: Header, rows: str, cells: Sequence[Cell], others: dict[int, str], plain: set[int]
+) -> str:
     columns = {name: f"null::{kind}" for name, kind in table.columns.items()}
     columns |= {name: _declared(table, name, cells[position]) for name, position in header.bound.items()}
     if "others" in table.meta:  # an unpivot needs at least one of each
         columns |= {"number:": "null::double", "category:": "null::varchar"}
     for position, kind in others.items():
         if kind == NUMBERS:
-            columns[f"number:{header.names[position]}"] = cells[position].number()
+            columns[f"number:{header.names[position]}"] = cells[position].number(position in plain)
         elif kind == CATEGORIES:
             columns[f"category:{header.names[position]}"] = cells[position].category()
     selected = ", ".join(f"{sql} as {identifier(name)}" for name, sql in columns.items())

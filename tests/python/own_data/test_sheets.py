@@ -195,6 +195,19 @@ def test_gzip_parquet_and_a_folder_of_parts(read, tmp_path):
         read(files={"stays": "stays"})
 
 
+def test_parquet_columns_of_other_types(read, tmp_path):
+    columns = {
+        "stay_id": [7],
+        "duration_hours": pa.array([0.21], pa.float32()),
+        "event": [True],
+        "start_time": pa.array([0], pa.timestamp("ns", "Asia/Tokyo")),
+        "smoker": [False],
+        "ward": pa.array(["West"]).dictionary_encode(),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "stays.parquet")
+    assert list(read().values()) == [["7"], [0.21], ["true"], [datetime(1970, 1, 1)], [0], ["West"]]
+
+
 def test_a_workbook_is_named(read):
     with pytest.raises(SurvhouseError, match="is a workbook"):
         read(b"PK", "stays.xlsx")
