@@ -102,13 +102,13 @@ def panels(
         axes = figure.add_axes((x / WIDTH, y / total, width / WIDTH, height / total))
         axes.set_title(fitted(title, width + 0.1))
         axes.xaxis.set_major_locator(MaxNLocator(8 if width > 4 else 6, steps=[1, 2, 5, 10]))
-        axes.yaxis.set_major_locator(MaxNLocator(6 if height > 1.5 else 3, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_locator(MaxNLocator(6 if height > 1.5 else 4, steps=[1, 2, 5, 10]))
         axes.grid(axis="x" if names else "y")
         if index + columns >= len(titles):
             axes.set_xlabel(x_label)
             axes.xaxis.set_label_coords(0.5, -0.27 / height)
         axes.set_ylabel(y_label if column == 0 else "")
-        axes.yaxis.set_label_coords(-(0.55 if column == 0 else 0.45) / width, 0.5)
+        axes.yaxis.set_label_coords(-(0.55 if y_label else 0.4) / width, 0.5)
         if names:
             shown = names if column == 0 else []
             axes.set_yticks(range(len(shown)), shown)

@@ -11,6 +11,7 @@ from survhouse.reporting.privacy import FOOTNOTE, HIDDEN
 from survhouse.reporting.wording import MINUS, printable
 from survhouse.spreadsheet import cell, write_csv
 
+_ROWS_ON_A_PAGE = 45
 _LATEX = str.maketrans(
     {
         **{letter: "\\" + letter for letter in "#$%&_{}"},
@@ -54,16 +55,16 @@ class Table:
                 return rf"\multicolumn{{{len(self.columns)}}}{{l}}{{\textit{{{_escaped(row[0])}}}}} \\"
             return " & ".join(map(_escaped, row)) + r" \\"
 
-        return "\n".join(
-            [
-                r"% Needs \usepackage{booktabs}",
-                r"\begin{table}\centering\footnotesize",
-                rf"\caption{{{_escaped(self.title)}. {_escaped(self.footnote)}}}",
-                rf"\begin{{tabular}}{{{('l' * self.labels).ljust(len(self.columns), 'r')}}}",
-                *[r"\toprule", line(self.columns), r"\midrule", *map(line, self.rows), r"\bottomrule"],
-                "\\end{tabular}\n\\end{table}\n",
-            ]
-        )
+        caption = rf"\caption{{{_escaped(self.title)}. {_escaped(self.footnote)}}}"
+        alignment, head = ("l" * self.labels).ljust(len(self.columns), "r"), line(self.columns)
+        if len(self.rows) > _ROWS_ON_A_PAGE:
+            start = [rf"{{\footnotesize\begin{{longtable}}{{{alignment}}}", rf"{caption} \\"]
+            rule, end = r"\midrule\endhead", r"\end{longtable}}"
+        else:
+            start = [r"\begin{table}\centering\footnotesize", caption, rf"\begin{{tabular}}{{{alignment}}}"]
+            rule, end = r"\midrule", r"\end{tabular}\end{table}"
+        body = [r"\toprule", head, rule, *map(line, self.rows), r"\bottomrule"]
+        return "\n".join([r"% Needs \usepackage{booktabs,longtable}", *start, *body, end, ""])
 
 
 @dataclass(frozen=True)

@@ -23,8 +23,8 @@ def trajectories(cohort: Cohort, columns: list[int], most_panels: int = 12) -> C
     if not columns:
         return NO_DYNAMIC
     features = [cohort.tensors.manifest["features"][column] for column in columns]
-    groups = cohort.outcomes
-    moments, edges = moments_of(cohort, groups, columns), _window_edges(cohort)
+    groups, edges = cohort.outcomes, _window_edges(cohort)
+    moments = moments_of(cohort, groups, columns)
     mean, sd = moments.mean_and_sd()
     margin = 1.96 * sd / np.sqrt(moments.count.clip(1))
     curves, middles = np.array([mean, mean - margin, mean + margin]), (edges[1:] + edges[:-1]) / 2

@@ -54,7 +54,14 @@ def survival_curve(cohort: Cohort, steps: list[Steps]) -> Chart | str:
     is_single, ticks = len(causes) == 1, _ticks(cohort)
     measure = "Event-free (%)" if is_single else "Cumulative incidence (%)"
     legend = {each.name: canvas.look(each.index) for each in steps}
-    figure, [axes] = canvas.panels([""], HOURS, measure, height=2.9, legend=legend, bottom=0.42)
+    figure, [axes] = canvas.panels(
+        [f"Event: {causes[1]}" if is_single else ""],
+        HOURS,
+        measure,
+        height=2.9,
+        legend={} if is_single else legend,
+        bottom=0.42,
+    )
     at_risk = _at_risk(cohort, steps)
     rows: list[list[object]] = []
     for each in steps:
