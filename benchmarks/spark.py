@@ -96,9 +96,9 @@ def cluster(scratch: Path, n_measurements: int) -> None:
         ]
         options = (HORIZON, "--engine=spark", f"--profiles-dir={scratch}")
         build = subprocess.Popen(run_command("custom", raw, scratch / "spark", *options))
-        # Half-way through the measurements, both workers hold shuffle files that are still needed.
-        while build.poll() is None and sum(map(_rows_in, _tasks(log))) < n_measurements / 2:
-            time.sleep(0.5)
+        # Early in the pass over the measurements, when a worker holds shuffle files that are still needed.
+        while build.poll() is None and sum(map(_rows_in, _tasks(log))) < n_measurements / 5:
+            time.sleep(0.2)
         _kill(workers[0])
         if build.wait():
             raise SystemExit("The build failed")

@@ -53,12 +53,16 @@ def tables_of(dataset, home):
     return {table: rows(dataset, home, f"from {table} order by all") for table in TABLES}
 
 
+def close_to(value):
+    return pytest.approx(value, rel=0, abs=1e-6) if isinstance(value, float) else value
+
+
 def assert_same(found, expected):
     assert all(expected[table] for table in ("cohort", "exclusions", "labels", "windows"))
     for table in TABLES:
         assert len(found[table]) == len(expected[table]), table
         for ours, theirs in zip(found[table], expected[table], strict=True):
-            assert ours == theirs or ours == pytest.approx(theirs, rel=0, abs=1e-6), table
+            assert ours == theirs or ours == tuple(map(close_to, theirs)), table
 
 
 def compare(dataset, raw, settings, home, layer):
