@@ -73,10 +73,18 @@
 {% macro replace_table(name, sql) %}
     {% if on_spark() %}
         {% do run_query('drop table if exists ' ~ target.schema ~ '.' ~ name) %}
-        {% do run_query('create table ' ~ target.schema ~ '.' ~ name ~ ' as ' ~ sql) %}
+        {% do run_query('create table ' ~ target.schema ~ '.' ~ name ~ place_without_metastore(name) ~ ' as ' ~ sql) %}
     {% else %}
         {% do run_query('create or replace table ' ~ name ~ ' as ' ~ sql) %}
     {% endif %}
+{% endmacro %}
+
+
+{# With no metastore Spark forgets an earlier build's table, and overwrites its folder only when that is named. #}
+{% macro place_without_metastore(name) %}
+    {% if run_query('set spark.sql.catalogImplementation')[0][1] != 'in-memory' %}{{ return('') }}{% endif %}
+    {% set folder = run_query('describe schema ' ~ target.schema) | selectattr(0, 'eq', 'Location') | first %}
+    {{ return(' using parquet location ' ~ quoted(folder[1] ~ '/' ~ name)) }}
 {% endmacro %}
 
 

@@ -3,10 +3,10 @@
 -- The stays and landmarks that pass the user's predicate. It sees only what is known at the landmark.
 with statics as (
     select
+        stay_id,
         {% for feature, column in wanted.statics %}
             max(case when feature = {{ quoted(feature) }} then {{ column }} end) as {{ quoted_name(feature) }},
         {% endfor %}
-        stay_id,
         landmark_hours
     from {{ ref('int_statics') }}
     where feature in ({{ quoted_list(wanted.statics | map('first') | list) }})
@@ -15,12 +15,12 @@ with statics as (
 
 summaries as (
     select
+        stay_id,
         {% for feature, summary in wanted.summaries %}
             {% set value = 'case when feature = ' ~ quoted(feature) ~ ' then value end' %}
             {{ exact_mean(value) if summary == 'mean' else summary ~ '(' ~ value ~ ')' }}
                 as {{ quoted_name(summary ~ '_' ~ feature) }},
         {% endfor %}
-        stay_id,
         landmark_hours
     from {{ ref('int_hourly') }}
     where feature in ({{ quoted_list(wanted.summaries | map('first') | list) }})

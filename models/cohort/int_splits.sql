@@ -29,8 +29,7 @@ with wished as (
                 {% endif %}
                 else 'train'
             end
-        {% endif %}
-        as split
+        {% endif %} as split
     from {{ ref('input_stays') }}
 )
 

@@ -15,4 +15,7 @@ select
 from {{ ref('cohort') }}
 where
     age is not null and {{ setting('static') }}
-    and not exists (select 1 from {{ ref('input_stays') }} where is_age_hidden)
+    and not exists (
+        select 1 from {{ ref('input_stays') }}
+        where is_age_hidden
+    )

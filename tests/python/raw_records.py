@@ -243,8 +243,9 @@ class Records:
     def _seconds(self, times):
         if not self.layout.time_shape:
             return pd.to_numeric(times) * 60.0
-        moments = pd.to_datetime(times, format=self.layout.time_shape).dt.as_unit("s")
-        return moments.astype("int64").where(moments.notna())
+        # pandas 2 cannot parse years past 2262.
+        moments = pc.strptime(pa.array(times, pa.string(), from_pandas=True), self.layout.time_shape, "s")
+        return pd.Series(moments.cast(pa.int64()).to_numpy(zero_copy_only=False), times.index)
 
     def _written(self, seconds):
         whole = seconds.astype("Int64")

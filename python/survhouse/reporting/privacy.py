@@ -54,7 +54,8 @@ def merged(edges: Sequence[Edge], is_enough: Callable[[Edge, Edge], bool]) -> li
     for edge in edges[1:]:
         if is_enough(kept[-1], edge):
             kept.append(edge)
-    return [*kept[:-1], edges[-1]] if len(kept) > 1 else []
+    kept[-1] = edges[-1]
+    return kept if len(kept) > 1 else []
 
 
 def spaced_counts(counts: Sequence[int], may_be_exact: Sequence[bool]) -> list[str]:

@@ -7,7 +7,6 @@ from contextlib import suppress
 
 import duckdb
 from dbt.adapters.factory import get_adapter_by_type
-from dbt.cli.main import dbtRunner
 from dbt_common.exceptions import DbtRuntimeError
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
@@ -17,7 +16,7 @@ from pyspark.sql import SparkSession
 from survhouse.errors import SurvhouseError
 from survhouse.spark.fetch import fetch
 from survhouse.warehouse.connection import engine_options, open_file, warehouse_path
-from survhouse.warehouse.dbt_main import become_child
+from survhouse.warehouse.dbt_main import become_child, invoke_dbt
 
 
 def main() -> int:
@@ -30,7 +29,7 @@ def main() -> int:
     try:
         # Opened first, so that its lock keeps a second build out of the same schema.
         with open_file(warehouse_path(os.environ["SURVHOUSE_DATASET"]), engine_options()) as con:
-            if not dbtRunner().invoke(sys.argv[1:]).success:
+            if not invoke_dbt():
                 return 1
             fetch(get_adapter_by_type("spark"), con)
     except (SurvhouseError, DbtRuntimeError, PySparkException, Py4JError, duckdb.IOException) as error:

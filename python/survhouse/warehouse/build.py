@@ -82,9 +82,8 @@ def run_dbt(
             elif event["info"]["name"] in _FAULT_EVENTS:
                 faults.append(_without_dbt_frame(event["info"]["msg"]))
     if dbt.returncode:
-        # dbt cancels the other steps when one fails, and reports those too.
-        causes = [fault for fault in dict.fromkeys(faults) if not re.search("INTERRUPT|fail.fast", fault)]
-        message = "\n".join(causes or stray) or f"dbt stopped with status {dbt.returncode}."
+        # The first fault is the cause: dbt then cancels the other steps, and reports those too.
+        message = "\n".join(faults[:1] or stray) or f"dbt stopped with status {dbt.returncode}."
         raise SurvhouseError(write_fault_in(message, home) or message)
 
 

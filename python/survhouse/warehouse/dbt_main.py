@@ -4,8 +4,10 @@ import gc
 import logging
 import os
 import signal
+import sys
 import time
 from threading import Thread
+from typing import Any
 
 
 def _end_with(parent: int) -> None:
@@ -26,8 +28,19 @@ def become_child() -> None:
     gc.set_threshold(1_000_000)
 
 
+def invoke_dbt() -> bool:
+    """Run this process's arguments. A failure is told at once, since cancelling other steps can fail too."""
+    from dbt.cli.main import dbtRunner
+    from dbt.events.types import RunResultError
+    from dbt_common.events.functions import fire_event
+
+    def tell_failure(event: Any) -> None:
+        if event.info.name == "NodeFinished" and event.data.run_result.status in ("error", "fail"):
+            fire_event(RunResultError(msg=event.data.run_result.message))
+
+    return dbtRunner(callbacks=[tell_failure]).invoke(sys.argv[1:]).success
+
+
 if __name__ == "__main__":
     become_child()
-    from dbt.cli.main import cli
-
-    cli()
+    sys.exit(not invoke_dbt())

@@ -3,6 +3,8 @@
 -- Kept wide: a row per value would nearly double the time to store it.
 select
     patientunitstayid,
-    observationoffset,
-    {{ wanted_columns('vitalAperiodic', besides=['patientunitstayid', 'observationoffset']) | join(', ') }}
+    {% for column in wanted_columns('vitalAperiodic', besides=['patientunitstayid', 'observationoffset']) %}
+        {{ column }},
+    {% endfor %}
+    observationoffset
 from {{ source('eicu', 'vitalAperiodic') }}
