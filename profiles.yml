@@ -37,7 +37,6 @@ survhouse:
         spark.sql.shuffle.partitions: "16"
         # No metastore: the tables are folders of Parquet files, which each build overwrites.
         spark.sql.catalogImplementation: in-memory
-        spark.sql.legacy.allowNonEmptyLocationInCTAS: "true"
         spark.sql.warehouse.dir: "{{ env_var('SURVHOUSE_HOME', 'warehouse') }}/spark"
         spark.local.dir: "{{ env_var('SURVHOUSE_HOME', 'warehouse') }}/spark/scratch"
         spark.hadoop.fs.permissions.umask-mode: "077"

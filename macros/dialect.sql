@@ -83,6 +83,7 @@
 {# With no metastore Spark forgets an earlier build's table, and overwrites its folder only when that is named. #}
 {% macro place_without_metastore(name) %}
     {% if run_query('set spark.sql.catalogImplementation')[0][1] != 'in-memory' %}{{ return('') }}{% endif %}
+    {% do run_query('set spark.sql.legacy.allowNonEmptyLocationInCTAS = true') %}
     {% set folder = run_query('describe schema ' ~ target.schema) | selectattr(0, 'eq', 'Location') | first %}
     {{ return(' using parquet location ' ~ quoted(folder[1] ~ '/' ~ name)) }}
 {% endmacro %}

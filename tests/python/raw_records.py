@@ -156,7 +156,7 @@ class Records:
         changed = {}
         for name, table in self.tables.items():
             patients = self._of_stay(table, self.stays, layout.patient)
-            theirs = table[patients.isin(held_out) & ~patients.isin(held_out[::4])]
+            theirs = table[patients.isin(held_out) & ~patients.isin(held_out[::4])].copy()
             if name in layout.facts:
                 theirs = self._altered(theirs, layout.facts[name], rng)
             for column in theirs.columns.intersection(layout.attributes):
