@@ -7,7 +7,6 @@ docs/speed/own-data.md has the figures.
 
 import argparse
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -15,6 +14,7 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import pandas as pd
+from timing import survhouse_command
 
 from survhouse.warehouse.connection import connect
 
@@ -68,18 +68,8 @@ def synthesise(con: duckdb.DuckDBPyConnection, n_stays: int) -> int:
 def time_survhouse(dataset: str, folder: Path, home: Path, *settings: str) -> float:
     if dataset == "meds":
         settings += ("concept_codes={" + ", ".join(f"VALUE//{name}: {name}" for name in FEATURES) + "}",)
-    command = [
-        sys.executable,
-        "-m",
-        "survhouse",
-        "run",
-        dataset,
-        "--raw",
-        str(folder),
-        "--out",
-        str(home / "out"),
-    ]
-    command += [word for setting in settings for word in ("--set", setting)]
+    options = [f"--set={setting}" for setting in settings]
+    command = survhouse_command("run", dataset, "--raw", folder, "--out", home / "out", *options)
     began = time.perf_counter()
     subprocess.run(["env", f"SURVHOUSE_HOME={home}", *command], check=True, capture_output=True)
     return time.perf_counter() - began

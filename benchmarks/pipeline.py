@@ -8,18 +8,14 @@ Without --raw the files are synthetic. Each time is one whole command, start-up 
 
 import argparse
 import json
-import os
 import shutil
-import subprocess
 import sys
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import duckdb
 import numpy as np
-import psutil
 import yaml
+from timing import measure, survhouse_command
 
 import survhouse
 from survhouse.raw.files import raw_tables
@@ -34,28 +30,6 @@ CHANGES = {
     "split": {"seed": 1},
 }
 ED_CHANGES = CHANGES | {"horizon": {"max_horizon_hours": 12}, "windows": {"num_windows": 1}}
-MEMORY_RESERVE = 1e9
-
-
-def measure(command: list[str], environment: dict[str, str] | None = None) -> dict[str, float | str]:
-    """Wall time, and the peak of the summed resident memory of the process and its children."""
-    start, peak, outcome = time.perf_counter(), 0, "done"
-    process = psutil.Popen(command, env=os.environ | (environment or {}), stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
-        if psutil.virtual_memory().available < MEMORY_RESERVE:
-            process.kill()
-            outcome = "out of memory"
-        time.sleep(0.05)
-    if process.returncode and outcome == "done":
-        outcome = "failed"
-    return {
-        "seconds": round(time.perf_counter() - start, 1),
-        "peak_gb": round(peak / 1e9, 2),
-        "outcome": outcome,
-    }
 
 
 def files_of(dataset: str, raw: Path) -> dict[str, Path]:
@@ -75,19 +49,9 @@ def tile(raw: Path, copies: int, out: Path) -> None:
 
 
 def run_ours(dataset: str, raw: Path, work: Path, settings: dict[str, object]) -> dict[str, float | str]:
-    options = [part for name, value in settings.items() for part in ("--set", f"{name}={value}")]
-    command = [
-        sys.executable,
-        "-m",
-        "survhouse",
-        "run",
-        dataset,
-        "--raw",
-        str(raw),
-        "--out",
-        str(work / "ours"),
-    ]
-    result = measure(command + options, {"SURVHOUSE_HOME": str(work / "warehouse")})
+    options = [f"--set={name}={value}" for name, value in settings.items()]
+    command = survhouse_command("run", dataset, "--raw", raw, "--out", work / "ours", *options)
+    result = measure(command, {"SURVHOUSE_HOME": str(work / "warehouse")})
     return result | columns_in(work / "ours", dataset)
 
 

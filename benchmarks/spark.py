@@ -12,7 +12,6 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,7 +22,7 @@ import duckdb
 import numpy as np
 import pyspark
 import yaml
-from pipeline import measure
+from timing import measure, survhouse_command
 
 PER_STAY = 1000
 HORIZON = "--set=max_horizon_hours=240"
@@ -50,7 +49,7 @@ def write_tables(folder: Path, n_measurements: int, skewed: bool = False) -> Pat
 
 
 def run_command(dataset: str, raw: Path, out: Path, *options: str) -> list[str]:
-    return [sys.executable, "-m", "survhouse", "run", dataset, f"--raw={raw}", f"--out={out}", *options]
+    return survhouse_command("run", dataset, "--raw", raw, "--out", out, *options)
 
 
 def largest_difference(ours: Path, theirs: Path) -> float:

@@ -1,7 +1,9 @@
 """From raw files to tensors in one call."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from survhouse.errors import SurvhouseError
@@ -34,6 +36,8 @@ def run(
     out = out or chosen.out
     if not out:
         raise SurvhouseError("Name the folder for the tensors with --out.")
+    # The figures' libraries are slow to import, and this process is idle while dbt starts.
+    Thread(target=import_module, args=["survhouse.reporting.export_figures"]).start()
     if engine == "spark":
         build_on_spark(
             dataset,
