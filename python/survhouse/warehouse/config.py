@@ -22,6 +22,22 @@ class Config:
     file_names: dict[str, str] | None
 
 
+class _AsWritten(yaml.SafeLoader):
+    """Values stay text, as with `--set`: YAML would make false of a label `No`, and 8 of a hospital `010`."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = set()
+        for key, _ in node.value:
+            if str(key.value) in keys:
+                raise SurvhouseError(f"Line {key.start_mark.line + 1} repeats {key.value}. Keep one of them.")
+            keys.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+for _tag in ("bool", "int", "float", "timestamp", "value"):
+    _AsWritten.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
+
+
 def gather(
     dataset: str,
     settings: Mapping[str, Any] | None = None,
@@ -37,6 +53,10 @@ def gather(
         close = get_close_matches(str(name), [*sql_names, *export_names], n=1)
         hint = f"Did you mean {close[0]}?" if close else "docs/settings.md lists them all."
         raise SurvhouseError(f"Unknown setting {name!r} for {dataset}. {hint}")
+    for name, entries in given.items():
+        for key, value in entries.items() if isinstance(entries, Mapping) else ():
+            if value in (None, "") or isinstance(value, list | Mapping):
+                raise SurvhouseError(f"Setting {name} needs one value for {key!r}, as in {{{key}: name}}.")
     return Config(
         {name: value for name, value in given.items() if name in sql_names},
         ExportSettings.parse({name: value for name, value in given.items() if name in export_names}),
@@ -47,10 +67,16 @@ def gather(
 
 def _read(path: Path, dataset: str) -> dict[str, Any]:
     try:
-        with path.open("rb") as file:
-            content = yaml.safe_load(file) or {}
+        with path.expanduser().open("rb") as file:
+            content = yaml.load(file, _AsWritten) or {}
         if not isinstance(content, dict):
             raise SurvhouseError("Write one `key: value` on each line.")
-        return translate(content, dataset) if isinstance(content.get("dataset"), dict) else content
+        if isinstance(content.get("dataset"), dict):
+            content = translate(content, dataset)
+        if not isinstance(content.get("out") or "", str):
+            raise SurvhouseError("The output folder must be one path.")
+        if not isinstance(content.get("file_names") or {}, dict):
+            raise SurvhouseError("The output files must be a map, such as {scaler: scaler.pkl}.")
+        return content
     except (OSError, yaml.YAMLError, SurvhouseError) as error:
         raise SurvhouseError(f"Cannot use the config {path}: {error}") from None

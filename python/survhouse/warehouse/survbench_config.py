@@ -39,7 +39,7 @@ _FIXED = {
     "preprocessing.event_col": "event",
     "preprocessing.duration_col": "duration",
     "preprocessing.scaling.apply_to": "dynamic",
-    "dataset.competing_risks.enabled": True,
+    "dataset.competing_risks.enabled": "true",
     "splits.split_by": "patient",
     "output.save_format": "numpy",
 }
@@ -71,14 +71,22 @@ def translate(config: Mapping[str, Any], dataset: str) -> dict[str, Any]:
     for key, value in _leaves(config):
         if key in _SETTINGS:
             settings[_SETTINGS[key]] = value
-        elif key in fixed and value != fixed[key]:
+        elif key in fixed and str(value).lower() != fixed[key]:
             raise SurvhouseError(f"{key} is {value!r}, but here it can only be {fixed[key]!r}.")
         elif key not in fixed and key not in _UNUSED:
             raise SurvhouseError(f"Unknown key {key}. Remove it, or check its spelling and indentation.")
     if isinstance(settings.get("files"), Mapping):
-        tables = _RAW_TABLES.get(dataset, {})
-        settings["files"] = {tables.get(key, key): name for key, name in settings["files"].items()}
+        settings["files"] = _files_by_table(settings["files"], _RAW_TABLES.get(dataset, {}))
     return settings
+
+
+def _files_by_table(files: Mapping[str, Any], tables: Mapping[str, str]) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    for key, name in files.items():
+        table = tables.get(key, key)
+        if named.setdefault(table, name) != name:
+            raise SurvhouseError(f"dataset.files names two files for {table}. Name the same one in both.")
+    return named
 
 
 def _leaves(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

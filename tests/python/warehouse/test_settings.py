@@ -109,8 +109,25 @@ def test_dbt_refuses_them_too(tmp_path):
 def test_the_command_line_wins_over_the_config(tmp_path):
     (tmp_path / "study.yml").write_text("max_hours: 12\nseed: 1\nn_time_bins: 5\n")
     config = gather("eicu", {"seed": "2"}, preset="survbench", config=tmp_path / "study.yml")
-    assert config.sql == {"max_hours": 12, "seed": "2", "preset": "survbench"}
+    assert config.sql == {"max_hours": "12", "seed": "2", "preset": "survbench"}
     assert config.export.n_time_bins == 5
+
+
+def test_a_configs_labels_stay_as_they_are_written(tmp_path):
+    (tmp_path / "study.yml").write_text(
+        "causes: {Yes: death, 1.10: 2150-13-45}\ncensored_values: [No]\nsplit_by: hospital\n"
+        "test_groups: [010, 1:30]\nmax_horizon_hours: 4.8e+1\nmin_age: ~\nfirst_stay_only: yes\n"
+    )
+    expected = {
+        "causes": {"Yes": "death", "1.10": "2150-13-45"},
+        "censored_values": ["No"],
+        "test_groups": ["010", "1:30"],
+        "max_horizon_hours": 48,
+        "min_age": None,
+        "first_stay_only": True,
+    }
+    settings = resolve("custom", gather("custom", config=tmp_path / "study.yml").sql)
+    assert {name: settings[name] for name in expected} == expected
 
 
 @pytest.mark.parametrize(
@@ -119,6 +136,11 @@ def test_the_command_line_wins_over_the_config(tmp_path):
         ("max_hour: 12", "Did you mean max_hours"),
         ("- 12", "study.yml.*key: value"),
         ("a: [", "study.yml"),
+        ("seed: 1\nmax_hours: 12\nseed: 2", "Line 3 repeats seed"),
+        ("files:\n  lab:\n", "files needs one value for 'lab'"),
+        ("out: [a, b]", "one path"),
+        ("dataset: {name: eicu}\noutput: {files: x.npy}", "must be a map"),
+        ("dataset: {files: {vital_periodic: a.csv, vitalPeriodic: b.csv}}", "two files for vitalPeriodic"),
         ("dataset: {name: eicu}\nsplits: {trian: 0.5}", "study.yml: Unknown key splits.trian"),
         ("dataset: {name: mcmed}", "dataset.name is 'mcmed'"),
         ("dataset: {name: eicu}\nsplits: {split_by: stay}", "can only be 'patient'"),
