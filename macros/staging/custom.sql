@@ -5,19 +5,58 @@
 {%- endmacro %}
 
 
-{# Seconds into the stay, from a fact's offset or else its timestamp. `prefix` is '' or 'known_'.
-   A column that is still called `hours` is in hours, whatever unit the duration has. #}
+{# The user's name for one of our columns. #}
+{% macro their_name(table, name) %}
+    {% set renamed = setting('columns') or {} %}
+    {{ return(plain_name(renamed.get(table ~ '.' ~ name, renamed.get(name, name)))) }}
+{% endmacro %}
+
+
+{# The unit that a name such as `los_days` or `minute` states, if it states one. #}
+{% macro unit_in(name) %}
+    {% set spellings = {
+        'seconds': 'sec(ond)?', 'minutes': 'min(ute)?', 'hours': 'hour|hr', 'days': 'day', 'weeks': 'week',
+        'months': 'month', 'years': 'year|yr',
+    } %}
+    {% for word in modules.re.findall('[a-z]+', name) %}
+        {% for unit, spelling in spellings.items() if modules.re.fullmatch('(' ~ spelling ~ ')s?', word) %}
+            {{ return(unit) }}
+        {% endfor %}
+    {% endfor %}
+    {{ return('hours' if 'hour' in name else none) }}
+{% endmacro %}
+
+
+{% macro duration_unit() %}
+    {{ return(setting('time_unit') or unit_in(their_name('stays', 'duration_hours')) or 'hours') }}
+{% endmacro %}
+
+
+{# Once the user names an offset column, `offset_unit` is for those so named: a `known_hours` beside it is in hours. #}
+{% macro offset_unit(table, name) %}
+    {% set theirs = their_name(table, name) %}
+    {% set renamed = [] %}
+    {% for key in setting('columns') or {} if key.split('.')[-1] in ['hours', 'known_hours'] %}
+        {% do renamed.append(key) %}
+    {% endfor %}
+    {{ return('hours' if renamed and theirs == name else setting('offset_unit') or unit_in(theirs) or duration_unit()) }}
+{% endmacro %}
+
+
+{# Seconds into the stay, from a fact's offset or else its timestamp. `prefix` is '' or 'known_'. #}
 {% macro custom_seconds(table, prefix='') -%}
-    {%- set name, renamed = prefix ~ 'hours', setting('columns') or {} -%}
-    {%- set theirs = renamed.get(table ~ '.' ~ name, renamed.get(name, name)) | string | lower -%}
-    {%- set unit = setting('offset_unit') or ('hours' if 'hour' in theirs else setting('time_unit')) -%}
+    {%- set name = prefix ~ 'hours' -%}
     coalesce(
         -- The millisecond keeps 1/3 h, saved as 0.3333333, from falling into the second before.
-        try_cast(floor(facts.{{ name }} * {{ seconds_in(unit) }} + 0.001) as bigint),
+        try_cast(floor(facts.{{ name }} * {{ seconds_in(offset_unit(table, name)) }} + 0.001) as bigint),
         case
             when facts.{{ prefix }}time is null then null
             when stays.stay_id is not null and not stays.has_start_times
                 then {{ fail("'" ~ table ~ " has timestamps, so stays needs a start_time. Add it, or give your name for it in the setting columns.'") }}
+            {%- if prefix %}
+            -- With no start to count from, the fact cannot be shown to be known by any landmark.
+            when stays.start_time is null then 1::bigint << 62
+            {%- endif %}
             else {{ seconds_between('stays.start_time', 'facts.' ~ prefix ~ 'time') }}
         end
     )
@@ -26,7 +65,7 @@
 
 {# A name from a setting, spelled as the reader spells headers. #}
 {% macro plain_name(name) %}
-    {{ return((name | string | lower).split() | join('_')) }}
+    {{ return(((name | string | lower).split() | join('_')).rstrip('.')) }}
 {% endmacro %}
 
 

@@ -11,7 +11,7 @@ sources:
           split_by: {choices: [person, hospital, year_group, files]}
 
           columns: {type: map, default: {}}
-          time_unit: {type: text, default: hours, choices: &units [seconds, minutes, hours, days, weeks, months, years]}
+          time_unit: {type: text, choices: &units [seconds, minutes, hours, days, weeks, months, years]}
           offset_unit: {type: text, choices: *units}
           causes: {type: map, default: {}}
           censored_values: {type: text, many: true, default: ["0"]}
@@ -103,9 +103,9 @@ sources:
               from checked
         columns:
           - &stay_id {name: stay_id, data_type: varchar, config: {meta: {is_id: true}}}
-          - &hours {name: hours, data_type: double, config: {meta: {instead: time}}}
+          - &hours {name: hours, data_type: double, config: {meta: {instead: time, is_offset: true}}}
           - &time {name: time, data_type: timestamp, config: {meta: {optional: true, is_day_end: true, aliases: [timestamp, charttime]}}}
-          - &known_hours {name: known_hours, data_type: double, config: *optional}
+          - &known_hours {name: known_hours, data_type: double, config: &offset {meta: {optional: true, is_offset: true}}}
           - &known_time {name: known_time, data_type: timestamp, config: {meta: {optional: true, is_day_end: true, aliases: [storetime]}}}
           - {name: feature, data_type: varchar, config: {meta: {optional: true, needs: [value]}}}
           - {name: value, data_type: double, config: {meta: {optional: true, needs: [feature]}}}
@@ -122,7 +122,7 @@ sources:
           - *stay_id
           - {name: code, data_type: varchar, config: {meta: {aliases: [icd_code]}}}
           - {name: icd_version, data_type: double, config: *optional}
-          - {name: hours, data_type: double, config: *optional}
+          - {name: hours, data_type: double, config: *offset}
           - *time
           - *known_hours
           - *known_time

@@ -1,19 +1,33 @@
 {{ config(materialized='ephemeral') }}
 
 -- The reader has sorted the feature columns into numbers and categories. It gives NaN for a stray word.
-with cells as (
+with numbers as (
+    select
+        stay_id,
+        columns('^number:')
+    from {{ ref('raw_custom__stays') }}
+),
+
+categories as (
+    select
+        stay_id,
+        columns('^category:')
+    from {{ ref('raw_custom__stays') }}
+),
+
+cells as (
     select
         stay_id,
         substr(name, length('number:') + 1) as name,
         nullif(number, 'nan') as value
-    from (select stay_id, columns('^number:') from {{ ref('raw_custom__stays') }})
+    from numbers
     unpivot (number for name in (columns('^number:')))
     union all by name
     select
         stay_id,
         substr(name, length('category:') + 1) as name,
         category
-    from (select stay_id, columns('^category:') from {{ ref('raw_custom__stays') }})
+    from categories
     unpivot (category for name in (columns('^category:')))
 )
 
@@ -25,5 +39,10 @@ select
     category,
     0 as measured_seconds
 from cells
--- `age` comes from the stay itself.
-where {{ custom_feature('name') }} != 'age'
+where
+    case
+        -- `age` comes from the stay itself.
+        when {{ custom_feature('name') }} != 'age' then true
+        when name != 'age'
+            then {{ fail("'Setting feature_names cannot make a column the age. Name it in columns, as in {age: my_column}.'") }}
+    end

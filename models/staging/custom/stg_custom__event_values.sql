@@ -42,7 +42,9 @@ union all
 select
     event,
     case
-        when n_values > 100 then {{ fail("'The event column of stays has over 100 different values. Name the right column in the setting columns.'") }}
+        when n_values > 100
+            then {{ fail("'The event column of stays has over 100 different values. "
+                ~ "Name the right column in the setting columns.'") }}
         when {{ not causes }} and code between 1 and n_values then code
         else {{ fail("'The event column of stays holds \"' || left(event, 20) || '\", which is neither 0 for censored nor "
             ~ ("a value in the setting causes" if causes else "one of the causes 1..K, numbered without a gap")

@@ -10,6 +10,15 @@ with timed as not materialized (
     left join {{ ref('stg_custom__starts') }} as stays on facts.stay_id = stays.stay_id
 ),
 
+wide as (
+    select
+        stay_id,
+        measured_seconds,
+        known_seconds,
+        columns('^number:')
+    from timed
+),
+
 stacked as (
     select
         stay_id,
@@ -27,7 +36,7 @@ stacked as (
         value,
         measured_seconds,
         known_seconds
-    from (select stay_id, measured_seconds, known_seconds, columns('^number:') from timed)
+    from wide
     unpivot (value for name in (columns('^number:')))
 )
 

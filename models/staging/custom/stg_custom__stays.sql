@@ -1,6 +1,6 @@
 {{ config(materialized='ephemeral') }}
 
-{% set age = plain_name((setting('columns') or {}).get('stays.age', (setting('columns') or {}).get('age', 'age'))) %}
+{% set age, chosen = their_name('stays', 'age'), setting('static_columns') %}
 
 with stays as (
     select
@@ -18,10 +18,10 @@ select
             then {{ fail("'Setting first_stay_only needs a start_time in stays, to tell which stay came first.'") }}
         else row_number() over (partition by patient_id order by start_time, stay_id)
     end as stay_number,
-    try_cast(duration_hours * {{ seconds_in(setting('time_unit')) }} as bigint) as end_seconds,
+    try_cast(duration_hours * {{ seconds_in(duration_unit()) }} as bigint) as end_seconds,
     age,
     count(age) over () = 0 as is_age_optional,
-    {{ (setting('static_columns') and not lists(setting('static_columns'), age)) or lists(setting('ignored_columns'), age) }} as is_age_hidden,
+    {{ (chosen and not lists(chosen, age)) or lists(setting('ignored_columns'), age) }} as is_age_hidden,
     sex,
     race,
     hospital,

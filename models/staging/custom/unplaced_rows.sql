@@ -14,10 +14,12 @@ where false
         '{{ table }}' as file,
         case
             when count(*) > 0 and count(stays.stay_id) = 0
-                then {{ fail("'No stay_id of " ~ table ~ " is in stays. Check that both name the same ids, and that neither has lost its leading zeros.'") }}
+                then {{ fail("'No stay_id of " ~ table ~ " is in stays. "
+                    ~ "Check that both name the same ids, and that neither has lost its leading zeros.'") }}
             {% if table == 'measurements' %}
                 when count(distinct facts.feature) > 10000
-                    then {{ fail("'measurements names over 10,000 features, which is the limit. Keep those that you need, or check that its column feature holds names.'") }}
+                    then {{ fail("'measurements names over 10,000 features, which is the limit. "
+                        ~ "Keep those that you need, or check that its column feature holds names.'") }}
             {% endif %}
             else count(*)
         end as n_rows,

@@ -66,7 +66,9 @@ class Cell:
         end"""
 
     def category(self) -> str:
-        return f"case when not {self.is_missing} then nfc_normalize({self.bare}) end"
+        """A no-break space or a line break within it is a space."""
+        spaced = rf"regexp_replace({self.bare}, '[\s\pZ]+', ' ', 'g')"
+        return f"case when not {self.is_missing} then nfc_normalize({spaced}) end"
 
     def id(self, is_key: bool) -> str:
         """Text, so that leading zeros stay. 12.0 is 12, as pandas saves a column that has gaps."""
@@ -130,7 +132,7 @@ class Cell:
 def explain(kind: str, content: str) -> str:
     """What is wrong with a cell, and the remedy. Its digits are hidden: they could be an id or a date."""
     content = content.strip()
-    shape = repr((content if content == "#DIV/0!" else re.sub("[0-9]", "#", content))[:20])
+    shape = repr((content if content == "#DIV/0!" else re.sub(r"\d", "#", content))[:20])
     if kind == "time" and re.fullmatch(r"\d{1,6}([.,]\d+)?", content):
         return "holds a number, such as a spreadsheet's serial date. Write it like 2150-03-04 05:06:07."
     return {

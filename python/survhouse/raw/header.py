@@ -32,8 +32,8 @@ class Header:
 
 
 def plain_name(name: object) -> str:
-    """`Heart Rate` and `heart_rate` are one name."""
-    return "_".join(unicodedata.normalize("NFC", str(name)).lower().split())
+    """`Heart Rate`, `heart rate.` and `heart_rate` are one name."""
+    return "_".join(unicodedata.normalize("NFC", str(name)).lower().split()).rstrip(".")
 
 
 def header_of(table: RawTable, path: Path) -> Header:
@@ -129,11 +129,9 @@ def _bind(table: RawTable, path: Path, names: list[str]) -> dict[str, int]:
     renamed, bound = _renamed(table), {}
     for name in table.columns:
         meta = table.column_meta.get(name, {})
-        if (
-            name in renamed
-            and renamed[name] not in {*names, name}
-            and not (table.meta.get("needed_if") and name in names)
-        ):
+        # A further table may keep our name, but not for an offset, whose unit goes by its name.
+        may_keep_ours = table.meta.get("needed_if") and name in names and not meta.get("is_offset")
+        if name in renamed and renamed[name] not in {*names, name} and not may_keep_ours:
             raise SurvhouseError(
                 f"{path} has no column {renamed[name]}, which the setting columns gives for {name}. "
                 f"Correct it, or write TABLE.{name} there if it is for one table alone."

@@ -33,6 +33,11 @@ class Profile:
     has_one_unit: bool = False
     is_counter: bool = False
     is_plain: bool = True  # every cell is a plain number or missing
+    has_lookalikes: bool = False  # words that differ only by letter case or a final period
+
+    @property
+    def has_few_values(self) -> bool:
+        return self.different_numbers + self.different_words <= MAX_CATEGORIES
 
     @property
     def kind(self) -> str:
@@ -93,7 +98,8 @@ def profiles(con: duckdb.DuckDBPyConnection, rows: str, cells: Sequence[Cell]) -
             bool_and(regexp_full_match(coalesce(text, ''), '{_NUMBER_WITH_UNIT}'))
                 and count(distinct regexp_extract(text, '{_NUMBER_WITH_UNIT}', 1)) = 1,
             bool_and(n >= {ENOUGH_ROWS} and is_whole and high - low + 1 = n and 2 * total = n * (low + high)),
-            bool_and(c0 is null)
+            bool_and(c0 is null),
+            count(distinct text) > count(distinct rtrim(lower(text), '.'))
         from judged
         group by position
     """).fetchall()
@@ -111,6 +117,28 @@ def copies(con: duckdb.DuckDBPyConnection, rows: str, cells: Sequence[Cell], ori
         group by position
         having count(*) >= {ENOUGH_ROWS} and corr(number, original) between 0.9999 and 2
             and abs(regr_intercept(number, original)) < avg(number) / 100
+    """).fetchall()
+    return [position for (position,) in found]
+
+
+def relabellings(
+    con: duckdb.DuckDBPyConnection, rows: str, cells: Sequence[Cell], original: Cell, key: Cell
+) -> list[int]:
+    """The positions of columns whose values pair off with the original's, as Dead and Alive with 1 and 0."""
+    if not cells:
+        return []
+    # Not the first rows: a file sorted by its outcome has one outcome there.
+    labelled = f"select *, {original.written} as label from {rows}"
+    some_rows = f"({labelled} order by hash({key.raw}) limit {COMPARED_ROWS})"
+    found = con.execute(f"""
+        select position from (
+            select position, c0, label, count(*) as n from {_stacked(some_rows, cells, besides="label,")}
+            where label is not null
+            group by all
+        )
+        group by position
+        having sum(n) >= {ENOUGH_ROWS} and count(*) filter (n >= {FEW}) > 1
+            and count(distinct c0) = count(*) and count(distinct label) = count(*)
     """).fetchall()
     return [position for (position,) in found]
 

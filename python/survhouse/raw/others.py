@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
@@ -11,9 +12,18 @@ from survhouse.errors import SurvhouseError
 from survhouse.raw.cells import Cell
 from survhouse.raw.files import RawTable
 from survhouse.raw.header import Header, plain_name
-from survhouse.raw.kinds import CATEGORIES, NUMBERS, Profile, copies, profiles
+from survhouse.raw.kinds import CATEGORIES, NUMBERS, Profile, copies, profiles, relabellings
 
 MANY_COLUMNS = 100  # from here, reading all rows twice beats planning for odd cells in each column
+
+
+@dataclass(frozen=True)
+class Others:
+    """Columns by position."""
+
+    kinds: dict[int, str] = field(default_factory=dict)  # NUMBERS, CATEGORIES, or why it is left out
+    plain: set[int] = field(default_factory=set)  # known to hold plain numbers only
+    lookalikes: list[int] = field(default_factory=list)  # with categories such as M and m
 
 
 def other_columns(
@@ -23,11 +33,11 @@ def other_columns(
     header: Header,
     rows: str,
     cells: Sequence[Cell],
-) -> tuple[dict[int, str], set[int]]:
-    """By position: NUMBERS, CATEGORIES, or why the column is left out. Also those known to be plain."""
+) -> Others:
+    """Sort the columns that the table does not declare."""
     rules, names = table.meta.get("others"), header.names
     if rules is None or rules.get("unless") in header.bound:
-        return {}, set()
+        return Others()
     chosen, ignored, categorical = (
         _positions(table, path, names, rules.get(rule))
         for rule in ("chosen_by", "ignored_by", "categories_by")
@@ -52,9 +62,12 @@ def other_columns(
     unasked = [cell for cell in candidates if cell.position not in chosen | categorical]
     suspicions = {0: "a row number"} if cells[0] in unasked and found.get(0, Profile()).is_counter else {}
     for name in rules.get("never_like", []):
-        suspicions |= dict.fromkeys(
-            copies(con, rows, unasked, cells[header.bound[name]]), f"a copy of {name}"
-        )
+        original = cells[header.bound[name]]
+        alike = copies(con, rows, unasked, original)
+        if table.columns[name] == "varchar":
+            few = [cell for cell in unasked if found.get(cell.position, Profile()).has_few_values]
+            alike += relabellings(con, rows, few, original, key=cells[next(iter(header.bound.values()))])
+        suspicions |= dict.fromkeys(alike, f"a copy of {name}")
     for reason, pattern in {**rules.get("left_out", {}), "no name": "^$"}.items():
         suspicions |= {cell.position: reason for cell in unasked if re.search(pattern, names[cell.position])}
 
@@ -78,7 +91,11 @@ def other_columns(
             f"{path} has no column {rules['unless']}, and hardly a column of numbers. If it is long, give "
             f"your names in the setting columns. If it is wide, list its features in {rules['chosen_by']}."
         )
-    return kinds, {each for each in kinds if not is_sampled and found.get(each, Profile()).is_plain}
+    return Others(
+        kinds,
+        {each for each in kinds if not is_sampled and found.get(each, Profile()).is_plain},
+        [each for each in kinds if kinds[each] == CATEGORIES and found.get(each, Profile()).has_lookalikes],
+    )
 
 
 def _positions(table: RawTable, path: Path, names: list[str], setting: str | None) -> set[int]:

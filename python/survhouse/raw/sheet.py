@@ -14,7 +14,7 @@ from survhouse.raw.cells import FAULT, Cell, explain
 from survhouse.raw.files import RawTable, is_parquet
 from survhouse.raw.header import Header, header_of, lines_of, open_text
 from survhouse.raw.kinds import CATEGORIES, NUMBERS
-from survhouse.raw.others import MANY_COLUMNS, other_columns
+from survhouse.raw.others import MANY_COLUMNS, Others, other_columns
 from survhouse.raw.scan import csv_rows, identifier, parquet_rows, rows_explained, scan
 
 HAND_EDITED_BYTES = 10_000_000  # a larger file was written by a program, and is read where it lies
@@ -38,10 +38,10 @@ def open_table(
     ):
         types = con.sql(f"from {rows}").types
         cells = [Cell(position, kind.id, table.options) for position, kind in enumerate(types)]
-        others, plain = other_columns(con, table, path, header, rows, cells)
-        if len(others) >= MANY_COLUMNS:  # DuckDB's search for common subexpressions would take minutes
+        others = other_columns(con, table, path, header, rows, cells)
+        if len(others.kinds) >= MANY_COLUMNS:  # DuckDB's search for common subexpressions would take minutes
             con.execute("pragma disable_optimizer")
-        yield _select(table, header, rows, cells, others, plain), _notes(table, path, header, others)
+        yield _select(table, header, rows, cells, others), _notes(table, path, header, others)
         con.execute("pragma enable_optimizer")
 
 
@@ -63,21 +63,19 @@ def _rows(table: RawTable, path: Path, header: Header) -> Iterator[str]:
             yield csv_rows(copy, header, columns)
 
 
-def _select(
-    table: RawTable, header: Header, rows: str, cells: Sequence[Cell], others: dict[int, str], plain: set[int]
-) -> str:
+def _select(table: RawTable, header: Header, rows: str, cells: Sequence[Cell], others: Others) -> str:
     columns = {name: f"null::{kind}" for name, kind in table.columns.items()}
     columns |= {name: _declared(table, name, cells[position]) for name, position in header.bound.items()}
     if "others" in table.meta:  # an unpivot needs at least one of each
         columns |= {"number:": "null::double", "category:": "null::varchar"}
-    for position, kind in others.items():
+    for position, kind in others.kinds.items():
         if kind == NUMBERS:
-            columns[f"number:{header.names[position]}"] = cells[position].number(position in plain)
+            columns[f"number:{header.names[position]}"] = cells[position].number(position in others.plain)
         elif kind == CATEGORIES:
             columns[f"category:{header.names[position]}"] = cells[position].category()
     selected = ", ".join(f"{sql} as {identifier(name)}" for name, sql in columns.items())
     # A row of bare separators holds nothing to count.
-    first, *rest = (cells[position] for position in [*header.bound.values(), *others])
+    first, *rest = (cells[position] for position in [*header.bound.values(), *others.kinds])
     is_filled = rf"regexp_matches(concat({', '.join(cell.raw for cell in [first, *rest])}), '[^\pZ\pC]')"
     return f"select {selected} from {rows} where if({first.written} >= '!', true, {is_filled})"
 
@@ -93,11 +91,17 @@ def _declared(table: RawTable, name: str, cell: Cell) -> str:
     return cell.category() if meta.get("is_category") or meta.get("may_be_missing") else cell.text()
 
 
-def _notes(table: RawTable, path: Path, header: Header, others: dict[int, str]) -> list[str]:
+def _notes(table: RawTable, path: Path, header: Header, others: Others) -> list[str]:
     named = defaultdict(list)
-    for position, kind in others.items():
+    for position, kind in others.kinds.items():
         title = kind if kind in (NUMBERS, CATEGORIES) else f"left out ({kind})"
         named[title].append(header.names[position] or f"column {position + 1}")
+    for position in others.lookalikes:
+        named["categories that differ only by case or a period are kept apart"].append(header.names[position])
+    if not others.kinds and table.meta.get("needed_if"):  # one may be the time at which a fact was known
+        for position, name in enumerate(header.names):
+            if name and position not in header.bound.values():
+                named["left out (not a column of this table)"].append(name)
     notes = [
         f"{title}: {', '.join(names[:LISTED_NAMES])}"
         + (f" and {len(names) - LISTED_NAMES:,} more" if len(names) > LISTED_NAMES else "")

@@ -32,7 +32,7 @@ LONG = """stay_id,time,known_hours,feature,value
 01,2150-01-02 07:00:00,24,Lactate,9
 01,2150-01-02 07:00:00,23.9,Lactate,3
 01,2150-01-02 08:00:00,,HR,70
-1,2150-01-01 13:00:00,,My Score,-900
+1,2150-01-01 13:00:00,,My\xa0 Score.,-900
 1,2150-01-01 14:00:00,,Temperature,98.6
 1,2150-01-01 15:00:00,,HR,refused
 9,2150-01-01 08:00:00,,HR,60
@@ -143,7 +143,22 @@ def test_wide_parquet_with_offsets_gives_the_same_tensors(long, home, tmp_path):
     wide = run("custom", tmp_path, tmp_path / "out", SETTINGS | settings, home=home)
     for name in ("x", "mask", "icd", "durations", "events"):
         np.testing.assert_array_equal(getattr(wide.train, name), getattr(long[0].train, name))
+    windows = query(home, "select stay_id, window_index, feature, round(value, 6) from windows")
+    assert windows == long[1]["windows"]  # `known_hours` is in hours, beside an offset in minutes
     assert ("unknown_stay", 1) in query(home, "select reason, n_values from dropped_values")
+
+
+def test_names_give_units_and_a_result_that_cannot_be_placed_is_unknown(home, tmp_path):
+    folder_of(
+        tmp_path,
+        stays="stay_id,los_days,event,start_time\n1,2,1,2150-01-01 00:00:00\n2,3,0,\n",
+        measurements="stay_id,Day,known_time,x,y\n1,0.5,,1,\n1,1.5,,2,\n2,0.5,2150-06-01 00:00:00,,3\n",
+    )
+    columns = {"duration_hours": "los_days", "hours": "day"}
+    build("custom", tmp_path, {"max_horizon_hours": 240, "columns": columns}, home=home)
+    assert query(home, "select duration_hours from labels") == [(48,), (72,)]
+    assert query(home, "select stay_id, hour, value from hourly") == [("1", 12, 1)]
+    assert query(home, "select feature, reason from dropped_values") == [("y", "known_after_landmark")]
 
 
 def test_plain_dbt_with_stays_alone(tmp_path):

@@ -115,6 +115,7 @@ def test_an_unclear_form_is_named_and_a_setting_reads_it(read, content, settings
         (CLEAN.replace("007", "1.23457E+11"), {}, "line 2: .*rounded the id"),
         (CLEAN.replace("70.25", "70,25"), {}, "line 2: the row has too many fields"),
         (CLEAN.replace("70.25", "70_25"), {}, "line 2: body_weight holds '##_##'"),
+        (CLEAN.replace("70.25", "\uff17\uff10"), {}, "line 2: body_weight holds '##'"),
         (CLEAN.replace("70.25", "inf"), {}, "line 2: body_weight holds 'inf'"),
         (CLEAN.replace("2150-03-04 05:06:07", "04/03/50"), {"date_format": "%d/%m/%Y"}, "line 2: start_time"),
         (CLEAN.replace("2150-03-04 05:06:07", "45355.2"), {}, "serial date"),
@@ -162,12 +163,14 @@ def test_ids_free_text_times_and_outcomes_are_left_out_and_named(read):
     unsafe = {
         "badge": ("ids or free text", [f"B-{n}x" for n in rows]),
         "postcode": ("ids or free text", [f"{n * 317:05}" for n in rows]),
-        "story": ("free text", ["was seen " * 9 + "ab"[n % 2] for n in rows]),
+        "story": ("free text", ["was seen " * 9 + "abc"[n % 3] for n in rows]),
         "seen_on": ("dates", [f"0{n % 3 + 1}/02/2150" for n in rows]),
         "hadm_id": ("named like an id", [n * 7 for n in rows]),
         "discharge_location": ("named like an outcome", ["ab"[n % 2] for n in rows]),
         "days": ("a copy of duration_hours", [round((30 + n * n % 17) / 24, 3) for n in rows]),
         "y": ("a copy of event", [n % 2 for n in rows]),
+        "went_home": ("a copy of event", [1 - n % 2 for n in rows]),
+        "vital_status": ("a copy of event", [["Alive", "Dead"][n % 2] for n in rows]),
     }
     content = stays_with(x=[n % 7 for n in rows], **{name: cells for name, (_, cells) in unsafe.items()})
     content = "\n".join(f"{n or 'sno'},{line}" for n, line in enumerate(content.splitlines()))
@@ -177,6 +180,18 @@ def test_ids_free_text_times_and_outcomes_are_left_out_and_named(read):
     assert "category:discharge_location" in read(content, static_columns="discharge_location")
     with pytest.raises(SurvhouseError, match=r"names badge, but .* ids or free text"):
         read(content, static_columns="badge")
+
+
+def test_a_copy_of_the_event_is_found_in_a_sorted_file(read):
+    rows = [f"s{n},{30 + n % 17},{n // 5500},{'ab'[n // 5500]},{'ab'[n % 2]}" for n in range(6000)]
+    found = read("\n".join(["stay_id,duration_hours,event,state,ward", *rows]))
+    assert [name for name in found if ":" in name] == ["category:ward"]
+
+
+def test_categories_spelled_in_several_ways(read):
+    content = stays_with(ward=["North east", "North\xa0east", "North  east"], sex=["M", "m", "M"])
+    assert read(content)["category:ward"] == ["North east"] * 3
+    assert "only by case or a period are kept apart: sex\n" in read.notes
 
 
 def test_gzip_parquet_and_a_folder_of_parts(read, tmp_path):
@@ -221,6 +236,10 @@ def test_measurements(read):
         "feature": ["Na"],
         "value": [140],
     }
+    read("stay_id,hours,feature,value,resulted\n1,2,Na,140,50\n", "measurements.csv")
+    assert "left out (not a column of this table): resulted" in read.notes
+    with pytest.raises(SurvhouseError, match=r"no column minute.*TABLE\.hours"):  # its unit would be wrong
+        read("stay_id,hours,text\n1,50,Clear\n", "reports.csv", columns={"hours": "minute"})
     with pytest.raises(SurvhouseError, match="If it is long"):
         read("stay_id,hours,test,result\n1,2,sodium,140\n1,3,urea,7\n", "measurements.csv")
     with pytest.raises(SurvhouseError, match=r"no column hours \(or time\)"):
