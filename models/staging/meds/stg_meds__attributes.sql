@@ -17,6 +17,7 @@ select
     unit,
     value,
     -- A value with no time holds for the whole record.
-    coalesce(measured_seconds, 0) as measured_seconds
+    coalesce(measured_seconds, 0) as measured_seconds,
+    known_seconds
 from {{ ref('stg_meds__values') }}
 where is_static

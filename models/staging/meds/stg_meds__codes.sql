@@ -2,7 +2,9 @@
 
 -- One row per measured code in the data, with its feature. What follows the mapped code is its unit.
 with codes as (
-    select code
+    select
+        code,
+        bool_and({{ is_bare_date('time') }}) as has_dates_alone
     from {{ ref('raw_meds__data') }}
     group by code
     having {{ is_covered('code', concepts) }} or ({{ setting('unmapped_features') }} and count(numeric_value) > 0)
@@ -10,10 +12,11 @@ with codes as (
 
 select
     codes.code,
+    codes.has_dates_alone,
     coalesce(mapped.concept, codes.code) as feature,
     {{ code_below('codes.code', concepts) }} as unit,
     coalesce(concepts.kind = 'static', false) as is_static,
-    not {{ is_covered('codes.code', setting('concept_codes')) }} as is_mimic_item
+    {{ covering_code('codes.code', setting('concept_codes')) }} is null as is_mimic_item
 from codes
 left join {{ map_rows(concepts, 'code', 'concept') }} as mapped on {{ covering_code('codes.code', concepts) }} = mapped.code
 left join {{ ref('concepts') }} as concepts on mapped.concept = concepts.concept

@@ -15,7 +15,7 @@ with latest as (
     where facts.time is null or facts.time <= spans.start_time
     qualify row_number() over (
         partition by spans.stay_id, given.names
-        order by facts.time desc nulls last, facts.code, facts.numeric_value, facts.text_value
+        order by facts.time desc nulls last, facts.code asc, facts.numeric_value asc, facts.text_value asc
     ) = 1
 )
 

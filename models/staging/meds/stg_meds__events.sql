@@ -4,7 +4,8 @@ with spans as (
     select
         *,
         coalesce(discharge_time, end_time) as last_time,
-        cast(death_time as date) = cast(last_time as date) as died_on_last_day
+        cast(death_time as date) = cast(last_time as date) as died_on_last_day,
+        died_on_last_day and {{ is_bare_date('death_time') }} as is_dated_last_day
     from {{ ref('stg_meds__spans') }}
 ),
 
@@ -14,12 +15,13 @@ judged as (
         case
             when is_discharged_dead then 'died'
             -- A date alone cannot say whether the death came before the discharge. A discharge code can.
-            when died_on_last_day and {{ is_bare_date('death_time') }} and has_died_codes and discharge_time is not null then 'alive'
+            when is_dated_last_day and has_died_codes and discharge_time is not null then 'alive'
             when death_time <= last_time or (died_on_last_day and {{ is_bare_date('last_time') }}) then 'died'
             when discharge_time is not null then 'alive'
         end as status,
+        coalesce(status = 'died', false) as has_died,
         case
-            when status is distinct from 'died' or (died_on_last_day and {{ is_bare_date('death_time') }}) then last_time
+            when not has_died or is_dated_last_day then last_time
             when death_time < last_time + interval 1 day then death_time
             else last_time
         end as status_time
@@ -32,8 +34,8 @@ endings as (
         status,
         {{ seconds_between('start_time', 'status_time') }} as status_seconds,
         {{ seconds_between('start_time', 'end_time') }} as unit_end_seconds,
-        status is distinct from 'died' or status_time > end_time as left_unit_alive,
-        status = 'died' as flagged_dead
+        not has_died or status_time > end_time as left_unit_alive,
+        has_died as flagged_dead
     from judged
 )
 

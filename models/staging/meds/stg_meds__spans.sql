@@ -1,3 +1,5 @@
+{% set required = ['start_codes', 'end_codes'] + (['censoring_codes'] if setting('censoring_codes') else []) %}
+
 -- One row per stay: a start code, with the end and the hospital discharge that follow it.
 with starts as (
     select
@@ -42,12 +44,13 @@ lives as (
     group by subject_id
 ),
 
-{% for name in ['start_codes', 'end_codes'] %}
+{% for name in required %}
     found_{{ name }} as (
         select
             case
                 when count(*) > 0 then true
-                else {{ fail(quoted('No timed row has a code of the setting ' ~ name ~ '. Set it to the codes that your data set uses: `survhouse check meds` lists the commonest.')) }}
+                else {{ fail(quoted('No timed row has a code of the setting ' ~ name ~ '. '
+                    ~ 'Set it to the codes that your data set uses: `survhouse check meds` lists the commonest.')) }}
             end as is_found
         from {{ moments_of(name) }}
     ),
@@ -62,8 +65,12 @@ select
     lives.birth_time,
     lives.death_time,
     died.time is not null as is_discharged_dead,
-    exists (select 1 from died) as has_died_codes
+    (select count(*) > 0 from died as any_died) as has_died_codes
 from discharged
 left join lives on discharged.subject_id = lives.subject_id
 left join died on discharged.subject_id = died.subject_id and discharged.discharge_time = died.time
-where (select is_found from found_start_codes) and (select is_found from found_end_codes)
+where
+    (select is_found from found_start_codes)
+    {% for name in required[1:] %}
+        and (select is_found from found_{{ name }})
+    {% endfor %}

@@ -1,6 +1,7 @@
 {{ config(materialized='ephemeral') }}
 
 -- One row per value and stay of its subject. MEDS has one time, so a value is known when it is measured.
+-- A code that has dates alone could have been measured at any time of the day, and is known when the day ends.
 select
     spans.stay_id,
     data.subject_id,
@@ -13,7 +14,8 @@ select
         try_cast(data.text_value as double),
         {{ bounded_number('data.text_value') }}
     ) as value,
-    {{ seconds_between('spans.start_time', 'data.time') }} as measured_seconds
+    {{ seconds_between('spans.start_time', 'data.time') }} as measured_seconds,
+    measured_seconds + if(codes.has_dates_alone, 86399, 0) as known_seconds
 from {{ ref('raw_meds__data') }} as data
 inner join {{ ref('stg_meds__codes') }} as codes on data.code = codes.code
 inner join {{ ref('stg_meds__spans') }} as spans on data.subject_id = spans.subject_id

@@ -32,6 +32,8 @@ RECORDS = {
         (1, "LOINC/8867-44", 200),
         (2, "O2 (it's)", 0.21),
         (3, "NOTE", None, "Clear lungs."),
+        (18, "LOINC/8867-4//bpm", 90),  # at midnight, under a code that has times
+        (18, "CREA", 2),  # a date alone, so perhaps after the landmark at 06:00
         (24, "LOINC/8867-4//bpm", 150),
         (30, "SEPSIS//severe"),
         (50, "OUT//home"),
@@ -47,7 +49,7 @@ SETTINGS = {
     "admission_codes": "IN",
     "discharge_codes": "OUT",
     "died_codes": "OUT//dead",
-    "concept_codes": {"LOINC/8867-4": "heart_rate", "O2 (it's)": "fio2"},
+    "concept_codes": {"LOINC/8867-4": "heart_rate", "O2 (it's)": "fio2", "CREA": "creatinine"},
     "static_codes": {"SEX": "sex", "IN": "unit"},
     "diagnosis_codes": "DX",
     "report_codes": "NOTE",
@@ -95,7 +97,12 @@ def test_own_codes(raw, home):
             ("4-2", 60, 2),
         ],
         "stay_id, reason from exclusions": [("4-1", "missing_start_or_end")],
-        "feature, window_index, round(value, 6) from windows": [("fio2", 0, 21), ("heart_rate", 0, 80)],
+        "feature, window_index, round(value, 6) from windows": [
+            ("fio2", 0, 21),
+            ("heart_rate", 0, 80),
+            ("heart_rate", 4, 90),
+        ],
+        "feature, reason from dropped_values": [("creatinine", "known_after_landmark")],
         "stay_id, category from statics where feature = 'sex'": [("1-1", "F")],
         "unit from cohort where stay_id = '4-2'": [("Ward 2",)],
         "code from diagnoses": [("10:I10",)],
@@ -115,6 +122,8 @@ def test_outcome_codes_and_listed_splits(raw, home):
 
 
 def test_codes_that_are_not_there_are_named(raw, home):
+    with pytest.raises(SurvhouseError, match="code of the setting censoring_codes"):
+        build("meds", raw, SETTINGS | {"censoring_codes": "LEFT"}, home=home)
     with pytest.raises(SurvhouseError, match="code of the setting start_codes"):
         build("meds", raw, {"end_codes": "OUT"}, home=home)
     assert "IN 5; OUT 4" in check("meds", raw)[0]

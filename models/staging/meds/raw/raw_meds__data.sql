@@ -7,4 +7,4 @@ select *
 from {{ source('meds', 'data') }}
 where
     {{ is_covered('code', fact_codes() + texts + meds_concepts() | list) }}
-    {% if setting('unmapped_features') %}or numeric_value is not null{% endif %}
+    or ({{ setting('unmapped_features') }} and numeric_value is not null)
