@@ -83,7 +83,8 @@
 
 {# The staging model of a data set that has no such facts. #}
 {% macro no_rows() %}
-    select null as stay_id where false
+    select null as stay_id, null as source, null as code, null as value, null as text, null as measured_seconds, null as known_seconds
+    where false
 {% endmacro %}
 
 

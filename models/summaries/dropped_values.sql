@@ -16,6 +16,18 @@ with judged as (
         verdict,
         1 as n_values
     from {{ ref('int_attributes') }}
+    {% for table, time in {'diagnoses': 'known_seconds', 'reports': 'measured_seconds'}.items() %}
+        union all
+        select
+            facts.stay_id,
+            landmarks.landmark_hours,
+            '{{ table }}' as feature,
+            'no_time' as verdict,
+            1 as n_values
+        from {{ ref('input_' ~ table) }} as facts
+        cross join {{ landmarks() }}
+        where facts.{{ time }} is null
+    {% endfor %}
 ),
 
 -- The values of excluded stays go with them, and `exclusions` says why.

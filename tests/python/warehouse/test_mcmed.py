@@ -63,8 +63,12 @@ RAW = {
             (4, "Dx10", "R05"),
             (5, "Dx10", "J18"),
         ]
+    ]
+    + [{"MRN": 1, "CodeType": "Dx10", "Code": "E11"}],
+    "rads": [
+        {"CSN": visit, "Result_time": time, "Study": "XR", "Impression": "Clear"}
+        for visit, time in [(1, at(2)), (1, at(3)), (1, None), (99, at(2))]
     ],
-    "rads": [{"CSN": 1, "Result_time": at(hours), "Study": "XR", "Impression": "Clear"} for hours in (2, 3)],
 }
 
 
@@ -134,6 +138,11 @@ class TestDisposition:
 
     def test_reports(self, query):
         assert query("select text from reports") == [("XR: Clear",)]
+
+    def test_what_cannot_be_placed_is_counted(self, query):
+        counts = dict(query("select (feature, reason), n_values from dropped_values"))
+        places = [("diagnoses", "no_time"), ("reports", "no_time"), ("reports", "unknown_stay")]
+        assert [counts[place] for place in places] == [1, 1, 1]
 
 
 def test_its_own_split_files_at_landmark_zero(folder):
