@@ -4,8 +4,8 @@
   survhouse predict runs/eicu mimiciv --out runs/eicu-on-mimiciv
   survhouse evaluate tensors/mimiciv runs/eicu-on-mimiciv/predictions.npz --out scores
 
-Features match by name; absent ones are masked and listed. The warehouse must have the model's outcome,
-horizon and windows.
+Features and categories match by name; absent ones are masked and listed. The warehouse must have the
+model's outcome, horizon and windows.
 """
 
 import argparse

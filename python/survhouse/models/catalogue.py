@@ -67,9 +67,7 @@ def name_of(model: str | Model) -> str:
 
 def options_of(model: Model) -> dict[str, Any]:
     """A dataclass's plain fields. A network's backbone is its name, and so no option."""
-    values = (
-        {field.name: getattr(model, field.name) for field in fields(model)} if is_dataclass(model) else {}
-    )
+    values = {name: getattr(model, name) for name in _field_names(model)}
     return {
         key: value
         for key, value in values.items()
@@ -93,6 +91,10 @@ def parse(key: str, value: Any, default: Any) -> Any:
     except (KeyError, ValueError):
         kind = {bool: "true or false", int: "a whole number"}.get(type(default), "a number")
         raise SurvhouseError(f"{key} must be {kind}, not {value!r}.") from None
+
+
+def _field_names(model: object) -> list[str]:
+    return [field.name for field in fields(model)] if is_dataclass(model) else []
 
 
 def _check(key: str, value: Any) -> None:

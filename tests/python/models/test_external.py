@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import survhouse
-from fake_warehouse import seeded_export, seeded_warehouse
+from fake_warehouse import seeded_export, seeded_tables, seeded_warehouse, write_warehouse
 from survhouse import SurvhouseError
 from survhouse.cli import main
 
@@ -32,6 +32,24 @@ def test_another_hospital_with_fewer_features(trained, tmp_path, monkeypatch, ca
     assert json.loads((tmp_path / "out" / "absent_features.json").read_text()) == ["vital_3", "diagnoses"]
     rows = survhouse.evaluate(other, [tmp_path / "out"], split="all", resamples=0).tables["metrics"]
     assert next(row["value"] for row in rows if row["metric"] == "gain") > 0.1
+
+
+def test_categories_that_are_spelt_otherwise_count_as_absent(tmp_path, capsys):
+    survhouse.train(seeded_export(tmp_path), tmp_path / "run", "mlp", {"epochs": 2})
+    tables = seeded_tables(60, seed=1)
+    statics = tables["statics"]
+    spelt = {"F": "Female", "M": "Male"}
+    variants = {
+        "spelt": statics | {"category": [spelt.get(value, value) for value in statics["category"]]},
+        "absent": statics | {"feature": np.where(statics["feature"] == "sex", "gender", statics["feature"])},
+    }
+    found = []
+    for name, changed in variants.items():
+        home, out = write_warehouse(tmp_path / name, **tables | {"statics": changed}), tmp_path / name / "out"
+        found.append(survhouse.predict(tmp_path / "run", "eicu", out, split="all", home=home).read_bytes())
+        assert json.loads((out / "absent_features.json").read_text()) == ["sex"]
+    assert found[0] == found[1]
+    assert "none of the model's categories in eicu, and so masked: sex" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
