@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,7 +20,19 @@ EXPECTED = {
 }
 
 
-def scan(table: RawTable, path: Path) -> str:
+@contextmanager
+def published_rows(table: RawTable, path: Path) -> Iterator[str]:
+    """A `select` of a published file. Run it in the block, which explains bad rows."""
+    with rows_explained(path):
+        try:
+            yield _scan(table, path, as_text={"timestamp"})  # so that only the rows kept pay for their times
+        except duckdb.ConversionException:
+            with duckdb.connect() as con:  # only the CSV reader's own conversions know the line
+                con.execute(f"select count(columns(*)) from ({_scan(table, path)})").fetchall()
+            raise
+
+
+def _scan(table: RawTable, path: Path, as_text: Collection[str] = ()) -> str:
     """A `select` of the table's declared columns. An optional one that the file lacks is null."""
     header = header_of(table, path)
     if is_parquet(path):
@@ -29,7 +41,8 @@ def scan(table: RawTable, path: Path) -> str:
     else:
         declared = {position: name for name, position in header.bound.items()}
         names = [declared.get(position, f"unused_{position}") for position in range(len(header.names))]
-        rows = csv_rows(path, header, {name: table.columns.get(name, "varchar") for name in names})
+        kinds = {name: kind for name, kind in table.columns.items() if kind not in as_text}
+        rows = csv_rows(path, header, {name: kinds.get(name, "varchar") for name in names})
         cells = {name: identifier(name) for name in header.bound}
     columns = (
         f'cast({cells.get(name, "null")} as {kind}) as "{name}"' for name, kind in table.columns.items()

@@ -15,7 +15,7 @@ from survhouse.raw.files import RawTable, is_parquet
 from survhouse.raw.header import Header, header_of, lines_of, open_text
 from survhouse.raw.kinds import CATEGORIES, NUMBERS
 from survhouse.raw.others import MANY_COLUMNS, Others, other_columns
-from survhouse.raw.scan import csv_rows, identifier, parquet_rows, rows_explained, scan
+from survhouse.raw.scan import csv_rows, identifier, parquet_rows, published_rows, rows_explained
 
 HAND_EDITED_BYTES = 10_000_000  # a larger file was written by a program, and is read where it lies
 LISTED_NAMES = 40
@@ -27,8 +27,8 @@ def open_table(
 ) -> Iterator[tuple[str, list[str]]]:
     """A `select` of a sheet or published file, and notes. Run it in the block, which explains bad rows."""
     if not table.is_sheet:
-        with rows_explained(path):
-            yield scan(table, path), []
+        with published_rows(table, path) as rows:
+            yield rows, []
         return
     header = header_of(table, path)
     with (
