@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 import survhouse
+from survhouse import metrics
 
+SEEDS = range(1, 6)
 DAY, MONTH, YEAR = 24, 730, 8766
 SUPPORT_FEATURES = (
     "age sex race edu income dzgroup dzclass num.co scoma hday diabetes dementia ca meanbp wblc hrt resp "
@@ -72,6 +74,18 @@ def export(name: str, seed: int, work: Path) -> Path:
         settings = {"landmark_hours": [landmark], "max_horizon_hours": horizon, "seed": seed}
         survhouse.run("custom", raw, out, settings, home=work / name / "warehouse")
     return out
+
+
+def gains(tensors, cif: np.ndarray) -> list[float]:
+    """Scored here, since `evaluate` refuses SurvivalBoost's curves for not always rising."""
+    times = metrics.score_times(tensors.test.origins[0], tensors.horizon)
+    test, train = ((split.durations, split.events) for split in (tensors.test, tensors.train))
+    return [
+        float(metrics.gain(test, cif[:, cause - 1], times, cause, train=train))
+        if cause in test[1]
+        else np.nan
+        for cause in tensors.causes
+    ]
 
 
 def _read(name: str) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Rows trained a second with our DeepHit loss and with pycox's, on the same network and optimiser.
+"""Rows trained a CPU second with our DeepHit loss and with pycox's, on the same network and optimiser.
 
 OMP_NUM_THREADS=1 python benchmarks/models_deephit.py
 """
@@ -53,9 +53,9 @@ def compare(causes: int, batch_size: int) -> np.ndarray:
 
 
 def timed(work) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     work()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The default model against SurvivalBoost on real data: test gain and time, over five splits.
+"""The default model against SurvivalBoost on real data: test gain and CPU time, over five splits.
 
     OMP_NUM_THREADS=1 python benchmarks/models_default.py WORK [SET ...]
 
@@ -13,14 +13,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from hazardous import SurvivalBoost
-from model_sets import SPANS, export
+from model_sets import SEEDS, SPANS, export, gains
 
 import survhouse
 import survhouse.models.boosted  # both libraries are imported before the clock starts
 from survhouse import metrics
 from survhouse.predictions import Predictions
-
-SEEDS = range(1, 6)
 
 
 def survival_boost(tensors) -> np.ndarray:
@@ -40,26 +38,14 @@ def survival_boost(tensors) -> np.ndarray:
     return model.predict_cumulative_incidence(features(tensors.test), times)[:, 1:]
 
 
-def gains(tensors, cif: np.ndarray) -> list[float]:
-    """Scored here, since `evaluate` refuses SurvivalBoost's curves for not always rising."""
-    times = metrics.score_times(tensors.test.origins[0], tensors.horizon)
-    test, train = ((split.durations, split.events) for split in (tensors.test, tensors.train))
-    return [
-        float(metrics.gain(test, cif[:, cause - 1], times, cause, train=train))
-        if cause in test[1]
-        else np.nan
-        for cause in tensors.causes
-    ]
-
-
 def compare(name: str, seed: int, work: Path) -> list[dict]:
     folder = export(name, seed, work)
     tensors = survhouse.load(folder)
-    start = time.perf_counter()
+    start = time.process_time()
     ours = survhouse.train(folder, work / name / f"blend-{seed}")
-    middle = time.perf_counter()
+    middle = time.process_time()
     theirs = survival_boost(tensors)
-    seconds = {"our_seconds": middle - start, "peer_seconds": time.perf_counter() - middle}
+    seconds = {"our_seconds": middle - start, "peer_seconds": time.process_time() - middle}
     pairs = zip(gains(tensors, Predictions.load(ours).cif), gains(tensors, theirs), strict=True)
     return [
         {"set": name, "cause": cause, "our_gain": our_gain, "peer_gain": peer_gain} | seconds

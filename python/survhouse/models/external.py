@@ -64,7 +64,7 @@ def predict(
 def _mask_unmatched_categories(preprocessing: Preprocessing, rows: Split) -> list[str]:
     """Mask and name the features whose values are spelt otherwise here: every row would pass for `other`."""
     columns, unmatched = preprocessing.columns, []
-    is_used = rows.x[:, 0].any(axis=0)
+    is_used = rows.x[:, 0].max(axis=0) > 0
     for feature in dict.fromkeys(column.feature for column in preprocessing.columns_of("category")):
         own = np.array([column.kind == "category" and column.feature == feature for column in columns])
         named = own & [column.category != OTHER for column in columns]
