@@ -145,6 +145,7 @@ def exponential_rows(count, seed, causes):
         ("blend", {}),
         ("cox", {}),
         ("deepsurv", {}),
+        ("deephit", {"alpha": 1}),
         ("mlp", {"loss": "ipcw"}),
         ("mlp", {"loss": "likelihood"}),
     ],
