@@ -87,7 +87,7 @@ def main() -> None:
     parser.add_argument("--raw", type=Path, help="use these files")
     parser.add_argument("--tiles", type=int, help="repeat --raw, which must be MIMIC-IV, this many times")
     parser.add_argument("--survbench", type=Path, help="a checkout of munibmesinovic/SurvBench")
-    parser.add_argument("--cold-only", action="store_true", help="skip the changed settings and gzip")
+    parser.add_argument("--cold-only", action="store_true", help="skip the changed settings")
     args = parser.parse_args()
     dataset, scratch = args.dataset, args.scratch.resolve()
 
@@ -111,8 +111,8 @@ def main() -> None:
         for name, change in (ED_CHANGES if dataset == "mcmed" else CHANGES).items():
             settings |= change
             show(f"changed {name}", run_ours(dataset, raw, work, settings))
-        if zipped := [str(path) for path in files_of(dataset, raw).values() if path.suffix == ".gz"]:
-            show("gzip -dc", measure(["gzip", "-dc", *zipped]))
+    if zipped := [str(path) for path in files_of(dataset, raw).values() if path.suffix == ".gz"]:
+        show("gzip -dc", measure(["gzip", "-dc", *zipped]))
     if args.survbench:
         show("SurvBench", run_peer(dataset, raw, work, args.survbench.resolve()))
 

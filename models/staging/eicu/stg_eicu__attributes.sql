@@ -1,15 +1,17 @@
 {{ config(materialized='ephemeral') }}
 
-with stays as (
+with patients as (
     select
-        patientunitstayid as stay_id,
-        *
-    from {{ ref('raw_eicu__patient') }}
+        stays.stay_id,
+        stays.sex,
+        patient.*
+    from {{ ref('raw_eicu__patient') }} as patient
+    inner join {{ ref('stg_eicu__stays') }} as stays on patient.patientunitstayid = stays.stay_id
 )
 
 {{ arrival_attributes(
-    'stays',
+    'patients',
     'patient',
-    {'sex': 'gender', 'ethnicity': 'ethnicity', 'unit': 'unittype', 'stay_type': 'unitstaytype'},
+    {'sex': 'sex', 'ethnicity': 'ethnicity', 'unit': 'unittype', 'stay_type': 'unitstaytype'},
     {'admissionheight': 'admissionheight', 'admissionweight': 'admissionweight'}
 ) }}

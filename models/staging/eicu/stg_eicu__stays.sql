@@ -10,7 +10,7 @@ select
     ) as stay_number,
     unitdischargeoffset * 60 as end_seconds,
     case when replace(age, ' ', '') = '>89' then 90 else try_cast(age as double) end as age,
-    gender as sex,
+    case lower(gender) when 'female' then 'F' when 'male' then 'M' else gender end as sex, -- as the other data sets spell it
     ethnicity as race,
     hospitalid as hospital,
     unittype as unit,

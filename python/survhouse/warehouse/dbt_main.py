@@ -1,5 +1,6 @@
 """dbt's own command line, as `build` starts it."""
 
+import atexit
 import gc
 import logging
 import os
@@ -25,7 +26,8 @@ def become_child() -> None:
     os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"
     os.umask(0o077)
     # dbt's imports and parsing make many objects and little garbage, so frequent collections are waste.
-    gc.set_threshold(1_000_000)
+    gc.set_threshold(5_000_000)
+    atexit.register(gc.freeze)  # and so is the one at exit
 
 
 def invoke_dbt() -> bool:
