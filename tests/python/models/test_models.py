@@ -39,7 +39,7 @@ def one_thread():
 @pytest.fixture(scope="module")
 def tensors(tmp_path_factory):
     options = {"causes": ("death", "discharge"), "landmark_hours": [24, 48]}
-    return seeded_export(tmp_path_factory.mktemp("two"), stays=1000, **options)
+    return seeded_export(tmp_path_factory.mktemp("two"), stays=2500, **options)
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +70,7 @@ def test_learns_valid_curves_and_survives_saving(tensors, tmp_path, name, option
     predictions = fitted.predict(tensors.test)
     assert_valid(predictions, tensors.test)
     gain = mean_over_causes(scores(predictions, tensors, "test"), "gain")
-    assert abs(gain) < 0.002 if name == "aalen-johansen" else gain > 0.04
+    assert abs(gain) < 0.002 if name == "aalen-johansen" else gain > 0.1
     fitted.save(tmp_path)
     np.testing.assert_array_equal(Fitted.load(tmp_path).predict(tensors.test).cif, predictions.cif)
 
