@@ -10,6 +10,7 @@ import resource
 import sys
 import time
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -20,14 +21,15 @@ from survhouse import metrics
 from survhouse.predictions import Predictions, interpolate
 
 STAYS, SEED, LARGE = 50_000, 1, 100_000
+SPLITS = (42, 1, 2, 3, 4)  # the default, and four more
 
 
-def export(work: Path, outcome: str):
-    raw, out = work / "raw", work / outcome
+def export(work: Path, outcome: str, split: int = SPLITS[0]):
+    raw, out = work / "raw", work / f"{outcome}-{split}"
     if not raw.exists():
         survhouse.synth("eicu", raw, STAYS, SEED)
     if not (out / "manifest.json").exists():
-        survhouse.run("eicu", raw, out, {"outcome": outcome}, home=work / "warehouse")
+        survhouse.run("eicu", raw, out, {"outcome": outcome, "seed": split}, home=work / "warehouse")
     return survhouse.load(out)
 
 
@@ -65,8 +67,8 @@ def enlarged(tensors):
 
 if __name__ == "__main__":
     work, models = Path(sys.argv[1]), sys.argv[2:]
-    for outcome in [] if models else ["death", "death_or_discharge"]:
-        tensors = export(work, outcome)
+    for outcome, split in [] if models else product(["death", "death_or_discharge"], SPLITS):
+        tensors = export(work, outcome, split)
         files = survhouse.train(tensors, work / f"blend-{outcome}"), work / f"raw/true_risks/{outcome}.npz"
         ours, true = (gains(tensors, file) for file in files)
         print(f"{outcome}: gain {ours.round(3)} of {true.round(3)}, a share of {(ours / true).round(3)}")

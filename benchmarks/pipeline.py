@@ -87,6 +87,7 @@ def main() -> None:
     parser.add_argument("--raw", type=Path, help="use these files")
     parser.add_argument("--tiles", type=int, help="repeat --raw, which must be MIMIC-IV, this many times")
     parser.add_argument("--survbench", type=Path, help="a checkout of munibmesinovic/SurvBench")
+    parser.add_argument("--preset", help="survbench, where our defaults have fewer features than it has")
     parser.add_argument("--cold-only", action="store_true", help="skip the changed settings")
     args = parser.parse_args()
     dataset, scratch = args.dataset, args.scratch.resolve()
@@ -105,9 +106,9 @@ def main() -> None:
     def show(step: str, result: dict[str, float | str]) -> None:
         print(json.dumps({"raw": raw.name, "step": step, **result}), flush=True)
 
-    show("cold", run_ours(dataset, raw, work, {}))
+    settings: dict[str, object] = {"preset": args.preset} if args.preset else {}
+    show("cold", run_ours(dataset, raw, work, settings))
     if not args.cold_only:
-        settings: dict[str, object] = {}
         for name, change in (ED_CHANGES if dataset == "mcmed" else CHANGES).items():
             settings |= change
             show(f"changed {name}", run_ours(dataset, raw, work, settings))
