@@ -41,7 +41,8 @@ def read(tmp_path):
             (tmp_path / file).write_bytes(content.encode() if isinstance(content, str) else content)
         given = {"raw_dir": str(tmp_path), "max_horizon_hours": 240, **settings}
         table = raw_tables(resolve("custom", given))[file.partition(".")[0].lower()]
-        with duckdb.connect() as con, open_table(con, table, table.find()) as (rows, notes):
+        in_order = {"threads": 1}  # with more, the parts of a folder may come in any order
+        with duckdb.connect(config=in_order) as con, open_table(con, table, table.find()) as (rows, notes):
             columns = con.sql(rows).to_arrow_table().to_pydict()
         read.notes = "\n".join(notes)
         return {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
