@@ -21,14 +21,14 @@ EXPECTED = {
 
 
 @contextmanager
-def published_rows(table: RawTable, path: Path) -> Iterator[str]:
+def published_rows(con: duckdb.DuckDBPyConnection, table: RawTable, path: Path) -> Iterator[str]:
     """A `select` of a published file. Run it in the block, which explains bad rows."""
     with rows_explained(path):
         try:
             yield _scan(table, path, as_text={"timestamp"})  # so that only the rows kept pay for their times
         except duckdb.ConversionException:
-            with duckdb.connect() as con:  # only the CSV reader's own conversions know the line
-                con.execute(f"select count(columns(*)) from ({_scan(table, path)})").fetchall()
+            with con.cursor() as again:  # only the CSV reader's own conversions know the line
+                again.execute(f"select count(columns(*)) from ({_scan(table, path)})").fetchall()
             raise
 
 

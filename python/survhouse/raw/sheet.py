@@ -27,7 +27,7 @@ def open_table(
 ) -> Iterator[tuple[str, list[str]]]:
     """A `select` of a sheet or published file, and notes. Run it in the block, which explains bad rows."""
     if not table.is_sheet:
-        with published_rows(table, path) as rows:
+        with published_rows(con, table, path) as rows:
             yield rows, []
         return
     header = header_of(table, path)
