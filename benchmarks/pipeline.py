@@ -18,7 +18,7 @@ import yaml
 from timing import measure, survhouse_command
 
 import survhouse
-from survhouse.raw.files import raw_tables
+from survhouse.ingest.files import raw_tables
 from survhouse.warehouse.settings import resolve
 from survhouse.warehouse.survbench_config import translate
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from survhouse.errors import SurvhouseError
+from survhouse.ingest.parse import parsed_files
 from survhouse.outputs import private_folder
-from survhouse.raw.parse import parsed_files
 from survhouse.warehouse.check import check_files
 from survhouse.warehouse.connection import connect, home_folder, warehouse_path, write_fault_in
 from survhouse.warehouse.project import PROJECT_DIR

@@ -7,10 +7,10 @@ from typing import Any
 import duckdb
 
 from survhouse.errors import SurvhouseError
-from survhouse.raw.files import RawTable, identity, is_parquet, raw_tables
-from survhouse.raw.header import header_of
-from survhouse.raw.integrity import verify
-from survhouse.raw.sheet import open_table
+from survhouse.ingest.files import RawTable, identity, is_parquet, raw_tables
+from survhouse.ingest.header import header_of
+from survhouse.ingest.integrity import verify
+from survhouse.ingest.user_tables import open_table
 from survhouse.warehouse.connection import engine_options
 from survhouse.warehouse.settings import resolve
 

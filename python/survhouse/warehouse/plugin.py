@@ -13,8 +13,8 @@ from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt_common.exceptions import DbtRuntimeError
 
 from survhouse.errors import SurvhouseError
-from survhouse.raw.files import defaults_for_absent_files, raw_tables
-from survhouse.raw.parse import parse_once, parsed_files, require_unchanged
+from survhouse.ingest.files import defaults_for_absent_files, raw_tables
+from survhouse.ingest.parse import parse_once, parsed_files, require_unchanged
 from survhouse.warehouse.connection import engine_options, home_folder, open_file
 
 

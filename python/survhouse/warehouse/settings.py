@@ -10,7 +10,7 @@ from jinja2.runtime import Context, Macro
 from jinja2.sandbox import SandboxedEnvironment
 
 from survhouse.errors import SurvhouseError
-from survhouse.raw.files import defaults_for_absent_files
+from survhouse.ingest.files import defaults_for_absent_files
 from survhouse.warehouse.project import PROJECT_DIR, project_rules, source_of
 
 _MACRO_FILES = ("resolve_settings.sql", "derive_settings.sql")

@@ -8,8 +8,8 @@ import duckdb
 import pytest
 
 from survhouse import SurvhouseError, check
-from survhouse.raw.files import raw_tables
-from survhouse.raw.parse import parse_once
+from survhouse.ingest.files import raw_tables
+from survhouse.ingest.parse import parse_once
 from survhouse.warehouse.settings import resolve
 
 PATIENT = "98765432"

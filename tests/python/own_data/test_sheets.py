@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from survhouse.errors import SurvhouseError
-from survhouse.raw.files import identity, raw_tables
-from survhouse.raw.sheet import open_table
+from survhouse.ingest.files import identity, raw_tables
+from survhouse.ingest.user_tables import open_table
 from survhouse.warehouse.check import check
 from survhouse.warehouse.settings import resolve
 

@@ -7,8 +7,8 @@ import pytest
 
 import survhouse
 from handmade import command, write_raw
-from survhouse.raw.files import raw_tables
-from survhouse.raw.parse import parse_once
+from survhouse.ingest.files import raw_tables
+from survhouse.ingest.parse import parse_once
 from survhouse.warehouse.settings import resolve
 
 HEADER = "CSN,Source,Measure,Value,Time"

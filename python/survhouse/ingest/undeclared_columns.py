@@ -9,10 +9,10 @@ from pathlib import Path
 import duckdb
 
 from survhouse.errors import SurvhouseError
-from survhouse.raw.cells import Cell
-from survhouse.raw.files import RawTable
-from survhouse.raw.header import Header, plain_name
-from survhouse.raw.kinds import CATEGORIES, NUMBERS, Profile, copies, profiles, relabellings
+from survhouse.ingest.cells import Cell
+from survhouse.ingest.column_profiles import CATEGORIES, NUMBERS, Profile, copies, profiles, relabellings
+from survhouse.ingest.files import RawTable
+from survhouse.ingest.header import Header, plain_name
 
 MANY_COLUMNS = 100  # from here, reading all rows twice beats planning for odd cells in each column
 

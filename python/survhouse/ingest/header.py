@@ -13,8 +13,8 @@ from typing import TextIO
 from isal import igzip
 
 from survhouse.errors import SurvhouseError
-from survhouse.raw.files import WORKBOOKS, RawTable, is_parquet, parts
-from survhouse.raw.integrity import damage_explained, is_gzip
+from survhouse.ingest.files import WORKBOOKS, RawTable, is_parquet, parts
+from survhouse.ingest.integrity import damage_explained, is_gzip
 
 SEPARATORS = ",;\t|"
 MAX_TITLE_ROWS = 20

@@ -10,12 +10,12 @@ from pathlib import Path
 import duckdb
 
 from survhouse.errors import SurvhouseError
-from survhouse.raw.cells import FAULT, Cell, explain
-from survhouse.raw.files import RawTable, is_parquet
-from survhouse.raw.header import Header, header_of, lines_of, open_text
-from survhouse.raw.kinds import CATEGORIES, NUMBERS
-from survhouse.raw.others import MANY_COLUMNS, Others, other_columns
-from survhouse.raw.scan import csv_rows, identifier, parquet_rows, published_rows, rows_explained
+from survhouse.ingest.cells import FAULT, Cell, explain
+from survhouse.ingest.column_profiles import CATEGORIES, NUMBERS
+from survhouse.ingest.files import RawTable, is_parquet
+from survhouse.ingest.header import Header, header_of, lines_of, open_text
+from survhouse.ingest.scan import csv_rows, identifier, parquet_rows, published_rows, rows_explained
+from survhouse.ingest.undeclared_columns import MANY_COLUMNS, Others, other_columns
 
 HAND_EDITED_BYTES = 10_000_000  # a larger file was written by a program, and is read where it lies
 LISTED_NAMES = 40

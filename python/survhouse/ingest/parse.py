@@ -12,10 +12,10 @@ import duckdb
 from tqdm import tqdm
 
 from survhouse.errors import SurvhouseError
-from survhouse.raw.files import RawTable, identity
-from survhouse.raw.integrity import verify
-from survhouse.raw.scan import literal
-from survhouse.raw.sheet import open_table
+from survhouse.ingest.files import RawTable, identity
+from survhouse.ingest.integrity import verify
+from survhouse.ingest.scan import literal
+from survhouse.ingest.user_tables import open_table
 
 
 def parse_once(con: duckdb.DuckDBPyConnection, table: RawTable, name: str, sql: str, force: bool) -> str:

@@ -9,7 +9,7 @@ from threading import Event
 from isal import igzip, isal_zlib
 
 from survhouse.errors import SurvhouseError
-from survhouse.raw.files import parts
+from survhouse.ingest.files import parts
 
 CHECKSUMS = "SHA256SUMS.txt"
 BLOCK_BYTES = 1 << 22

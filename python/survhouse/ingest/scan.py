@@ -9,9 +9,9 @@ from pathlib import Path
 import duckdb
 
 from survhouse.errors import SurvhouseError
-from survhouse.raw.files import RawTable, is_parquet, parts
-from survhouse.raw.header import MAX_LINE_BYTES, Header, header_of
-from survhouse.raw.integrity import is_gzip
+from survhouse.ingest.files import RawTable, is_parquet, parts
+from survhouse.ingest.header import MAX_LINE_BYTES, Header, header_of
+from survhouse.ingest.integrity import is_gzip
 
 EXPECTED = {
     "TIMESTAMP": "a time written like 2150-03-04 05:06:07",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import duckdb
 
-from survhouse.raw.cells import Cell
+from survhouse.ingest.cells import Cell
 
 NUMBERS, CATEGORIES = "numbers", "categories"
 MAX_CATEGORIES = 1_000

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from survhouse.raw.scan import literal
+from survhouse.ingest.scan import literal
 
 MISSING = ("", "na", "n/a", "nan", "null", "#n/a")
 FAULT = re.compile(r"Invalid Input Error: bad (\w+) in column (\d+): (.*)", re.DOTALL)
