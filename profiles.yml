@@ -4,10 +4,10 @@ survhouse:
     mimiciv: &duckdb
       type: duckdb
       path: mimiciv.duckdb # the plugin places it in $SURVHOUSE_HOME, by default ./warehouse
+      schema: "{{ var('study', 'main') }}"
       threads: 3 # raw files are read side by side, since one gzip stream cannot keep two cores busy
       plugins:
-        - module: survhouse.warehouse.plugin
-          alias: raw_files
+        - module: dbt_survhouse.duckdb_plugin
     eicu:
       <<: *duckdb
       path: eicu.duckdb
@@ -25,7 +25,7 @@ survhouse:
       type: spark
       method: session
       host: localhost # required, and unused in a session
-      schema: "survhouse_{{ env_var('SURVHOUSE_DATASET', 'spark') }}"
+      schema: "survhouse_{{ env_var('SURVHOUSE_DATASET', 'spark') }}{{ '_' ~ var('study') if var('study', 'main') != 'main' }}"
       threads: 3
       server_side_parameters:
         spark.master: "local[{{ env_var('SURVHOUSE_THREADS', '*') }}]"

@@ -1,4 +1,4 @@
-{# All that differs between engines after the input layer. Sort with `nulls last`: Spark puts nulls first. #}
+{# SQL that the engines spell differently. Sort with `nulls last`: Spark puts nulls first. #}
 
 {% macro on_spark() %}
     {{ return(target.type == 'spark') }}
@@ -16,7 +16,7 @@
 
 
 {% macro quoted_list(texts) -%}
-    {% for text in texts %}{{ quoted(text) }}{{ ', ' if not loop.last }}{% else %}null{% endfor %}
+    {% for text in texts %}{{ survhouse.quoted(text) }}{{ ', ' if not loop.last }}{% else %}null{% endfor %}
 {%- endmacro %}
 
 
@@ -49,13 +49,30 @@
 {%- endmacro %}
 
 
-{# DuckDB scales a double and then rounds it. Spark would round its printed digits, and break ties otherwise. #}
-{% macro as_decimal(value) -%}
+{% macro as_whole(value) -%}
+    cast({{ value }} as {{ 'decimal(28, 0)' if on_spark() else 'hugeint' }})
+{%- endmacro %}
+
+
+{# An aggregate: the value of the latest second, and the highest of those if there are several. #}
+{% macro latest(value, second) -%}
     {%- if on_spark() -%}
-        cast(({{ value }}) * 1e9 as decimal(28, 0)) * 0.000000001
-    {%- else -%}
-        cast({{ value }} as decimal(38, 9))
+        max_by({{ value }}, case when {{ value }} is not null then struct({{ second }}, {{ value }}) end)
+    {%- else -%} {# one number compares five times faster than a struct #}
+        arg_max({{ value }}, ({{ second }}) * 3000000000000000000000000000 + {{ as_whole(value ~ ' * 1e9') }})
     {%- endif -%}
+{%- endmacro %}
+
+
+{# A window function: the last value that is not null. #}
+{% macro carried(value) -%}
+    last_value({{ value }}{{ ', true' if on_spark() else ' ignore nulls' }})
+{%- endmacro %}
+
+
+{# A row for each whole number from `first` to `last`. #}
+{% macro each_between(first, last) -%}
+    {{ 'explode(sequence' if on_spark() else 'unnest(generate_series' }}({{ first }}, {{ last }}))
 {%- endmacro %}
 
 
@@ -64,28 +81,22 @@
 {%- endmacro %}
 
 
-{# A predicate that stops the build with a message wherever it is reached. #}
-{% macro fail(message) -%}
-    {{ 'cast(raise_error(' ~ message ~ ') as boolean)' if on_spark() else 'error(' ~ message ~ ')' }}
-{%- endmacro %}
-
-
-{% macro replace_table(name, sql) %}
-    {% if on_spark() %}
-        {% do run_query('drop table if exists ' ~ target.schema ~ '.' ~ name) %}
-        {% do run_query('create table ' ~ target.schema ~ '.' ~ name ~ place_without_metastore(name) ~ ' as ' ~ sql) %}
+{% macro replace_table(name, sql, schema=target.schema) %}
+    {% if target.type == 'spark' %}
+        {% do run_query('drop table if exists ' ~ schema ~ '.' ~ name) %}
+        {% do run_query('create table ' ~ schema ~ '.' ~ name ~ survhouse.place_without_metastore(name, schema) ~ ' as ' ~ sql) %}
     {% else %}
-        {% do run_query('create or replace table ' ~ name ~ ' as ' ~ sql) %}
+        {% do run_query('create or replace table ' ~ api.Relation.create(target.database, schema, name) ~ ' as ' ~ sql) %}
     {% endif %}
 {% endmacro %}
 
 
 {# With no metastore Spark forgets an earlier build's table, and overwrites its folder only when that is named. #}
-{% macro place_without_metastore(name) %}
+{% macro place_without_metastore(name, schema) %}
     {% if run_query('set spark.sql.catalogImplementation')[0][1] != 'in-memory' %}{{ return('') }}{% endif %}
     {% do run_query('set spark.sql.legacy.allowNonEmptyLocationInCTAS = true') %}
-    {% set folder = run_query('describe schema ' ~ target.schema) | selectattr(0, 'eq', 'Location') | first %}
-    {{ return(' using parquet location ' ~ quoted(folder[1] ~ '/' ~ name)) }}
+    {% set folder = run_query('describe schema ' ~ schema) | selectattr(0, 'eq', 'Location') | first %}
+    {{ return(' using parquet location ' ~ survhouse.quoted(folder[1] ~ '/' ~ name)) }}
 {% endmacro %}
 
 

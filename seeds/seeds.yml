@@ -46,3 +46,12 @@ seeds:
       - {name: code, description: 0 censors; 1..K are causes.}
       - {name: cause, description: The cause's name.}
       - {name: is_event_free_after, description: "No cause can follow, so the stay is censored at the horizon."}
+
+  - name: outcome_predicates
+    description: One row per outcome that happens when a predicate on `state` first holds. The stay's exit competes with it.
+    config:
+      column_types: {outcome: string, predicate: string, cause: string}
+    columns:
+      - {name: outcome, description: A value of the `outcome` setting.}
+      - {name: predicate, description: "SQL, such as `lactate > 4`. The outcome `criterion` takes it from the setting of that name."}
+      - {name: cause, description: The name of cause 1.}

@@ -2,6 +2,7 @@
 {% macro exclusion_rules() %}
     {% set at_risk = setting('require_at_risk') %}
     {% set rules = [
+        ('not_listed', 'not is_listed', var('stay_list', none)),
         ('not_first_stay', 'stay_number > 1', setting('first_stay_only')),
         ('missing_start_or_end', 'end_seconds is null', true),
         ('missing_age', 'age is null and is_age_optional is not true', true),
@@ -19,6 +20,17 @@
 {% endmacro %}
 
 
+{% macro arrival_columns() %}
+    {{ return(['age', 'sex', 'race', 'hospital', 'year_group', 'unit']) }}
+{% endmacro %}
+
+
+{# Those columns of `stays`: all that is known at its start. Ages above 89 are all 90. #}
+{% macro arrivals() -%}
+    case when stays.age >= 90 then 90 else stays.age end as age, stays.{{ arrival_columns()[1:] | join(', stays.') }}
+{%- endmacro %}
+
+
 {# A number in [0, 1) that depends on the id and the seed alone. #}
 {% macro draw(id) -%}
     cast({{ hex_to_integer("substr(md5('" ~ setting('seed') ~ ":' || cast(" ~ id ~ " as string)), 1, 8)") }} as double) / 4294967296
@@ -32,28 +44,3 @@
         when {{ id }} is not null then 'test'
     end
 {%- endmacro %}
-
-
-{# The static features, and the min_, max_ and mean_ of hourly features, that a predicate names. #}
-{% macro filter_columns(predicate, statics, hourly, concepts) %}
-    {% set wanted = {'statics': [], 'summaries': []} %}
-    {% if predicate and is_building() %}
-        {% set words = modules.re.findall('"[^"]+"|\\w+', without_text(predicate) | lower) | map('trim', '"') | list %}
-        {% set query %}
-            select feature, case when count(category) > 0 then 'category' else 'value' end from {{ statics }} group by feature
-            union select feature, 'hourly' from {{ hourly }}
-            union select concept, case when kind = 'static' then 'value' else 'hourly' end from {{ concepts }}
-            order by 1, 2
-        {% endset %}
-        {% for feature, column in run_query(query).rows %}
-            {% if column == 'hourly' %}
-                {% for summary in ['min', 'max', 'mean'] if summary ~ '_' ~ feature | lower in words %}
-                    {% do wanted.summaries.append((feature, summary)) %}
-                {% endfor %}
-            {% elif feature | lower in words and feature | lower not in ['age', 'sex', 'race', 'hospital', 'year_group', 'unit'] %}
-                {% do wanted.statics.append((feature, column)) %}
-            {% endif %}
-        {% endfor %}
-    {% endif %}
-    {{ return(wanted) }}
-{% endmacro %}

@@ -1,5 +1,5 @@
-{# Input rows as features: named, converted to the concept's unit, and with a `rejection` if unusable. #}
-{% macro as_features(values, unmapped_name) %}
+{# Input rows as features: named, converted to the concept's unit, and with a `verdict` if unusable. #}
+{% macro as_features(values, unmapped_name, codes=none, conversions=none) %}
     select
         converted.*,
         coalesce(
@@ -7,8 +7,7 @@
             case
                 when measured_seconds is null then 'no_time'
                 when number is null then 'not_a_number'
-                -- Without a concept, the range is what exact sums can hold. NaN and infinity fail it too.
-                when not number between coalesce(low, -1e18) and coalesce(high, 1e18) then 'out_of_range'
+                when not {{ in_range('number', 'low', 'high') }} then 'out_of_range'
             end
         ) as verdict
     from (
@@ -17,42 +16,65 @@
             given.rejection as staging_rejection,
             greatest(given.measured_seconds, given.known_seconds) as available_seconds,
             coalesce(codes.feature, {{ unmapped_name }}) as feature,
-            coalesce((given.value + conversions.shift) / conversions.divisor, given.value) as number,
+            coalesce({{ converted('given.value', 'conversions') }}, given.value) as number,
             codes.low,
             codes.high,
-            codes.keeps_time
+            codes.is_part
         from {{ values }} as given
-        left join {{ ref('int_codes') }} as codes on given.source = codes.source and given.code = codes.code
-        left join {{ ref('unit_conversions') }} as conversions
-            on
-                codes.concept_to_convert = conversions.concept
-                and (conversions.unit is null or conversions.unit = lower({{ trimmed('given.unit') }}))
-                and given.value between coalesce(conversions.low, given.value) and coalesce(conversions.high, given.value)
+        left join {{ codes or ref('int_codes') }} as codes on given.source = codes.source and given.code = codes.code
+        left join {{ conversions or all_conversions() }} as conversions
+            on codes.concept_to_convert = conversions.concept and {{ conversion_applies('given.value', 'given.unit', 'conversions') }}
     ) as converted
 {% endmacro %}
 
 
-{# A sum of doubles changes with row order and threads. A sum of decimals does not, on any engine. #}
-{% macro exact_sum(value) -%}
-    sum({{ as_decimal(value) }})
+{% macro conversion_applies(value, unit, conversion) -%}
+    ({{ conversion }}.unit is null or {{ conversion }}.unit = lower({{ trimmed(unit) }}))
+    and {{ value }} between coalesce({{ conversion }}.low, {{ value }}) and coalesce({{ conversion }}.high, {{ value }})
+{%- endmacro %}
+
+
+{% macro converted(value, conversion) -%}
+    ({{ value }} + {{ conversion }}.shift) / {{ conversion }}.divisor
+{%- endmacro %}
+
+
+{# Without a concept, the range is what exact sums can hold. NaN and infinity fail it too. #}
+{% macro in_range(value, low, high) -%}
+    {{ value }} between coalesce({{ low }}, -1e18) and coalesce({{ high }}, 1e18)
+{%- endmacro %}
+
+
+{# A sum of doubles changes with row order and threads. A sum of whole billionths does not, on any engine.
+   Values too small for that are summed apart, in a finer unit. #}
+{% macro exact_sum(value, may_be_tiny=true) -%}
+    {%- if may_be_tiny -%}
+        (
+            {{ exact_sum('case when abs(' ~ value ~ ') < 1e-3 then 0 else ' ~ value ~ ' end', false) }}
+            + coalesce({{ exact_sum('case when abs(' ~ value ~ ') < 1e-3 then ' ~ value ~ ' * 1e18 end', false) }} / 1e18, 0)
+        )
+    {%- else -%}
+        cast(sum({{ as_whole('(' ~ value ~ ') * 1e9') }}) as double) / 1e9
+    {%- endif -%}
 {%- endmacro %}
 
 
 {% macro exact_mean(value) -%}
-    cast({{ exact_sum(value) }} as double) / count({{ value }})
+    {{ exact_sum(value) }} / count({{ value }})
 {%- endmacro %}
 
 
 {% macro landmarks() -%}
-    (values ({{ setting('landmark_hours') | join('), (') if execute }})) as landmarks (landmark_hours)
+    (values ({{ setting('landmark_hours') | join('), (') }})) as landmarks (landmark_hours)
 {%- endmacro %}
 
 
 {# The `features` setting chooses among concepts, and leaves all other features. #}
 {% macro is_chosen(feature) -%}
-    {% if setting('features') -%}
-        ({{ feature }} in ({{ quoted_list(setting('features')) }}) or {{ feature }} not in (select concept from {{ ref('concepts') }}))
+    {%- set concepts = all_concepts() -%}
+    {%- if setting('features') -%}
+        ({{ feature }} in ({{ quoted_list(setting('features')) }}) or {{ feature }} not in (select concept from {{ concepts }}))
     {%- else -%}
-        true /* {{ ref('concepts') }} */
+        true
     {%- endif %}
 {%- endmacro %}

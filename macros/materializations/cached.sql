@@ -1,49 +1,43 @@
-{# A table or view that is rebuilt only when its SQL, or anything upstream, has changed.
-   Its comment holds a hash of the SQL and of the comments of the relations that the SQL names. #}
-
-{% materialization cached_table, adapter='duckdb' %}
-    {{ return(build_if_changed('table', sql)) }}
-{% endmaterialization %}
-
+{# dbt's table and view, but built only when their SQL, or anything that it names, has changed.
+   python/survhouse/warehouse/steps.py decides. The model must be a function of its SQL and its refs. #}
 
 {% materialization cached_view, adapter='duckdb' %}
-    {{ return(build_if_changed('view', sql)) }}
+    {{ return(survhouse.build_if_changed('view')) }}
 {% endmaterialization %}
 
 
-{% macro build_if_changed(kind, sql) %}
-    {% set catalog = run_query(
-        "select table_name, 'table', comment from duckdb_tables() where schema_name = " ~ quoted(this.schema)
-        ~ " union all select view_name, 'view', comment from duckdb_views() where not internal and schema_name = "
-        ~ quoted(this.schema) ~ " order by 1") %}
-    {% set parts, existing = [kind, sql], {} %}
-    {% for name, its_kind, comment in catalog.rows %}
-        {% if name == this.identifier %}
-            {% do existing.update(kind=its_kind, fingerprint=comment) %}
-        {% elif '."' ~ name ~ '"' in sql %}
-            {% do parts.append(comment or invocation_id) %} {# no comment: it may have changed #}
-        {% endif %}
-    {% endfor %}
-    {% set fingerprint = local_md5(parts | join('\n')) %}
+{% materialization cached_table, adapter='duckdb' %}
+    {{ return(survhouse.build_if_changed('table')) }}
+{% endmaterialization %}
 
-    {% if existing.fingerprint == fingerprint and not flags.FULL_REFRESH %}
-        {% do store_raw_result('main', message='unchanged', code='unchanged', rows_affected=none) %}
-    {% else %}
-        {% call statement('main') %}
-            {% if existing %}drop {{ existing.kind }} {{ this }};{% endif %}
-            create {{ kind }} {{ this }} as {{ sql }}
-            ;
-            comment on {{ kind }} {{ this }} is '{{ fingerprint }}';
-        {% endcall %}
+
+{# A view of a table in the schema `shared`, so that studies which would get the same rows store them once. #}
+{% materialization shared_table, adapter='duckdb' %}
+    {{ return(survhouse.build_if_changed('shared')) }}
+{% endmaterialization %}
+
+
+{# A shared table that selects from one raw file, which is found, verified and bound to the model's source(). #}
+{% materialization raw_table, adapter='duckdb' %}
+    {% set outcome = modules.survhouse.read_file(context) %}
+    {% do store_raw_result('main', message=outcome, code=outcome, rows_affected=none) %}
+    {{ return({'relations': [this.incorporate(type='view')]}) }}
+{% endmaterialization %}
+
+
+{% macro build_if_changed(kind) %}
+    {% set step = modules.survhouse.plan(context, kind) %}
+    {% set statements = step.statements() %}
+    {% if statements or pre_hooks or post_hooks %}
+        {{ run_hooks(pre_hooks, inside_transaction=false) }}
+        {{ run_hooks(pre_hooks) }}
+        {% call statement('main') %}{{ statements | join(';\n') or 'select 1' }}{% endcall %}
+        {{ run_hooks(post_hooks) }}
         {% do adapter.commit() %}
+        {{ run_hooks(post_hooks, inside_transaction=false) }}
     {% endif %}
-    {{ return({'relations': [this.incorporate(type=kind)]}) }}
-{% endmacro %}
-
-
-{# dbt hashes a seed's content only up to 1 MB. #}
-{% macro fingerprint_seed() %}
-    {% if target.type == 'duckdb' and model.checksum.name == 'sha256' %}
-        comment on table {{ this }} is '{{ model.checksum.checksum }}'
+    {% if not step.has_work %}
+        {% do store_raw_result('main', message='unchanged', code='unchanged', rows_affected=none) %}
     {% endif %}
+    {{ return({'relations': [this.incorporate(type='table' if kind == 'table' else 'view')]}) }}
 {% endmacro %}

@@ -1,13 +1,18 @@
 {# Spark cannot tell whether a catalog's table has changed, so every build makes everything anew. #}
 
 {% materialization cached_table, adapter='spark' %}
-    {{ return(build_on_spark('table', sql)) }}
+    {{ return(survhouse.build_on_spark('table', sql)) }}
 {% endmaterialization %}
 
 
-{# Only the input layer stays a view, so that the measurements are never copied. #}
+{% materialization shared_table, adapter='spark' %}
+    {{ return(survhouse.build_on_spark('table', sql)) }}
+{% endmaterialization %}
+
+
+{# Results are stored, since a catalog may end with its session. Inputs and concepts are never copied. #}
 {% materialization cached_view, adapter='spark' %}
-    {{ return(build_on_spark('view' if model.name.startswith('input_') else 'table', sql)) }}
+    {{ return(survhouse.build_on_spark('view' if model.fqn[1] in ('inputs', 'concepts') else 'table', sql)) }}
 {% endmaterialization %}
 
 
@@ -17,16 +22,17 @@
     {% set sql %}
         select
             {%- for name in seed.column_names %}
-                cast(col{{ loop.index }} as {{ types[name] }}) as {{ name }}{{ ',' if not loop.last }}
+                cast(col{{ loop.index }} as {{ types.get(name, 'string') }}) as {{ name }}{{ ',' if not loop.last }}
             {%- endfor %}
         from values
-            {%- for row in seed.rows %}
-                ({% for cell in row %}{{ 'null' if cell is none else quoted(cell) }}{{ ', ' if not loop.last }}{% endfor %})
+            {%- for row in seed.rows or [[none] * seed.column_names | length] %}
+                ({% for cell in row %}{{ 'null' if cell is none else survhouse.quoted(cell) }}{{ ', ' if not loop.last }}{% endfor %})
                 {{- ',' if not loop.last }}
             {%- endfor %}
+        where {{ seed.rows | length > 0 }}
     {% endset %}
     {% do store_result('agate_table', response='OK', agate_table=seed) %}
-    {{ return(build_on_spark('table', sql)) }}
+    {{ return(survhouse.build_on_spark('table', sql)) }}
 {% endmaterialization %}
 
 
@@ -34,8 +40,9 @@
     {% if kind == 'view' %}
         {% do run_query('create or replace view ' ~ this ~ ' as ' ~ sql) %}
     {% else %}
-        {% do replace_table(this.identifier, sql) %}
+        {% do survhouse.replace_table(this.identifier, sql, this.schema) %}
     {% endif %}
+    {{ run_hooks(post_hooks, inside_transaction=false) }}
     {% do store_raw_result('main', message='OK', code='OK', rows_affected=none) %}
     {{ return({'relations': [this.incorporate(type=kind)]}) }}
 {% endmacro %}

@@ -65,7 +65,7 @@
 
 {# A name from a setting, spelled as the reader spells headers. #}
 {% macro plain_name(name) %}
-    {{ return(((name | string | lower).split() | join('_')).rstrip('.')) }}
+    {{ return(modules.survhouse.plain_name(name) if execute else name | string) }}
 {% endmacro %}
 
 

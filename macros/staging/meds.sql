@@ -23,10 +23,10 @@
 {# Code to concept: MIMIC-IV's item ids under each of `item_codes`, then the user's own. #}
 {% macro meds_concepts() %}
     {% set query %}
-        select code, concept from {{ ref('code_map') }} where dataset = 'mimiciv' and source != 'derived' order by code
+        select code, concept from {{ codes_of('mimiciv') }} order by code
     {% endset %}
     {% set concepts = {} %}
-    {% for item, concept in (run_query(query).rows if is_building() else []) %}
+    {% for item, concept in rows_of(query, ref('code_map')) %}
         {% for parent in setting('item_codes') or [] %}
             {% do concepts.update({parent ~ '//' ~ item: concept}) %}
         {% endfor %}

@@ -13,26 +13,23 @@
 {%- endmacro %}
 
 
-{# A source's codes in the code map, sorted. They go into the SQL as literals, so that a raw
-   file is read again when its own codes change, and not for any other change of the seeds. #}
-{% macro mapped_codes(source, only='true') %}
-    {% set query %}
-        select distinct code
-        from {{ ref('code_map') }} left join {{ ref('concepts') }} using (concept)
-        where dataset = {{ quoted(target.name) }} and source = {{ quoted(source) }} and {{ only }}
-        order by code
-    {% endset %}
-    {{ return(run_query(query).columns[0].values() | list if is_building() else []) }}
-{% endmacro %}
+{# A predicate that stops the build with a message wherever it is reached. It must quote no patient's row. #}
+{% macro fail(message) -%}
+    error('survhouse: ' || {{ message }})
+{%- endmacro %}
 
 
+{# Whether the code map has a source's code. `only` is a predicate on `int_codes`. #}
 {% macro is_mapped(column, source, only='true') -%}
-    {{ column }} in ({{ quoted_list(mapped_codes(source, only)) }})
+    {%- set query = 'select distinct code from ' ~ ref('int_codes') ~ ' where source = ' ~ survhouse.quoted(source) ~ ' and ' ~ only -%}
+    {%- set is_built = execute and load_relation(ref('int_codes')) -%}
+    {{ column }} in ({{ survhouse.quoted_list(run_query(query ~ ' order by code').columns[0].values()) if is_built else query }})
 {%- endmacro %}
 
 
 {% macro is_wanted(column, source) -%}
-    {{ 'true' if setting('unmapped_features') else is_mapped(column, source) }}
+    {%- set mapped = survhouse.is_mapped(column, source) -%}
+    {{ 'true' if survhouse.setting('unmapped_features') else mapped }}
 {%- endmacro %}
 
 
@@ -41,7 +38,7 @@
     {% for column_name, columns in {'category': categories, 'value': numbers}.items() %}
         {% for code, column in columns.items() %}
             {{ 'union all by name' if column_name == 'value' or not loop.first }}
-            select stay_id, {{ quoted(source) }} as source, {{ quoted(code) }} as code,
+            select stay_id, {{ survhouse.quoted(source) }} as source, {{ survhouse.quoted(code) }} as code,
                 {{ column }} as {{ column_name }}, 0 as measured_seconds
             from {{ relation }}
             where {{ column }} is not null
@@ -75,30 +72,26 @@
 
 
 {% macro seeded_outcomes() %}
+    {% set is_offered = survhouse.quoted(target.name) ~ " in string_split(datasets, '|')" %}
     select outcome, event, code, cause, is_event_free_after
-    from {{ ref('outcomes') }}
-    where {{ quoted(target.name) }} in string_split(datasets, '|')
+    from {{ survhouse.seed_rows('outcomes', ['outcome', 'event'], is_offered) }}
+    where true
 {% endmacro %}
 
 
 {# The staging model of a data set that has no such facts. #}
 {% macro no_rows() %}
-    select null as stay_id, null as source, null as code, null as value, null as text, null as measured_seconds, null as known_seconds
+    select
+        {%- for name in 'source code value text measured_seconds known_seconds feature hour known_hour n_values'.split() %}
+            null as {{ name }},
+        {%- endfor %}
+        null as stay_id
     where false
-{% endmacro %}
-
-
-{# For a file with a column per code: the declared columns that are wanted. #}
-{% macro wanted_columns(source, besides) %}
-    {% set mapped = mapped_codes(source) %}
-    {% if not setting('unmapped_features') %}{{ return(mapped) }}{% endif %}
-    {% set declared = graph.sources.values() | selectattr('name', 'eq', source) | first %}
-    {{ return(declared.columns | reject('in', besides) | list) }}
 {% endmacro %}
 
 
 {# The files that stays are made from: those that every build reads. #}
 {% macro stay_files() %}
-    {% set tables = graph.sources.values() if execute else [] %}
-    {{ return(tables | rejectattr('meta.needed_if') | map(attribute='name') | join(', ')) }}
+    {% set tables = graph.sources.values() | selectattr('source_name', 'eq', target.name) if execute else [] %}
+    {{ return(tables | rejectattr('meta.needed_if') | map(attribute='name') | join(', ') or 'input_stays') }}
 {% endmacro %}

@@ -3,5 +3,5 @@
 select distinct
     code as event,
     cause
-from {{ ref('input_outcomes') }}
-where outcome = {{ quoted(setting('outcome')) }} and code > 0
+from {{ ref('int_outcome_rules') }}
+where code > 0

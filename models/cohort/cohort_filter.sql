@@ -1,4 +1,6 @@
-{% set wanted = filter_columns(setting('cohort_filter'), ref('int_statics'), ref('int_hourly'), ref('concepts')) %}
+{{ config(materialized='cached_table') }}
+
+{% set wanted = filter_columns() %}
 
 -- The stays and landmarks that pass the user's predicate. It sees only what is known at the landmark.
 with statics as (
@@ -27,11 +29,23 @@ summaries as (
     group by stay_id, landmark_hours
 ),
 
+latest as (
+    select
+        state.stay_id,
+        {% for feature in wanted.latest %}
+            state.{{ quoted_name(feature) }},
+        {% endfor %}
+        landmarks.landmark_hours
+    from {{ ref('int_state_changes') }} as state
+    inner join {{ landmarks() }} on landmarks.landmark_hours between state.hour and state.last_hour
+),
+
 known as (
     select *
     from {{ ref('int_candidates') }}
-    left join statics using (stay_id, landmark_hours)
-    left join summaries using (stay_id, landmark_hours)
+    {% for name, columns in wanted.items() if columns %}
+        left join {{ name }} using (stay_id, landmark_hours)
+    {% endfor %}
 )
 
 select

@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 -- One row per stay and landmark, with the first rule that excludes it, if any.
 with facts as (
     select
@@ -8,7 +10,8 @@ with facts as (
         outcomes.outcome_seconds,
         splits.split,
         splits.patient_split,
-        passed.stay_id is not null as passes_filter
+        passed.stay_id is not null as passes_filter,
+        cast(candidates.stay_id as string) in (select listed.stay_id from {{ listed_stays() }} as listed) is true as is_listed
     from {{ ref('int_candidates') }} as candidates
     inner join {{ ref('input_stays') }} as stays on candidates.stay_id = stays.stay_id
     inner join {{ ref('int_outcomes') }} as outcomes on candidates.stay_id = outcomes.stay_id

@@ -1,5 +1,13 @@
+{{ config(materialized='cached_table') }}
+
 -- One row per stay: the first event of the chosen outcome. At a tie, a cause comes before a censoring.
-with ranked as (
+with events as (
+    select * from {{ ref('input_events') }}
+    union all
+    select * from {{ ref('int_predicate_events') }}
+),
+
+ranked as (
     select
         events.stay_id,
         events.event_seconds,
@@ -9,9 +17,9 @@ with ranked as (
             partition by events.stay_id
             order by events.event_seconds, rules.code = 0, rules.code, rules.event
         ) as position
-    from {{ ref('input_events') }} as events
-    inner join {{ ref('input_outcomes') }} as rules on events.event = rules.event
-    where rules.outcome = {{ quoted(setting('outcome')) }} and events.event_seconds is not null
+    from events
+    inner join {{ ref('int_outcome_rules') }} as rules on events.event = rules.event
+    where events.event_seconds is not null
 )
 
 -- With no dated event, all that is known is that the patient was there until the stay ended.

@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 {% set horizon = 'cast(' ~ setting('max_horizon_hours') ~ ' as double)' %}
 
 -- An event at the horizon is an event. A later one, or an ending after which none can come, is (horizon, 0).

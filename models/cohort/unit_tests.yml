@@ -5,11 +5,9 @@ unit_tests:
     given:
       - input: ref('input_stays')
         rows: [{stay_id: 1}, {stay_id: 2}, {stay_id: 3, end_seconds: 50}]
-      - input: ref('input_outcomes')
-        rows:
-          - {outcome: death, event: death, code: 1}
-          - {outcome: death, event: discharge, code: 0}
-          - {outcome: another, event: unit_death, code: 1}
+      - input: ref('int_outcome_rules')
+        rows: [{event: death, code: 1}, {event: discharge, code: 0}]
+      - {input: ref('int_predicate_events'), rows: []}
       - input: ref('input_events')
         rows:
           - {stay_id: 1, event: discharge, event_seconds: 100}

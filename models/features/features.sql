@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 with present as (
     select distinct
         feature,

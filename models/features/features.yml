@@ -1,6 +1,8 @@
 models:
   - name: hourly
     description: One row per row of `cohort`, hour and feature with a value known before the landmark.
+    data_tests:
+      - grain: {arguments: {key: [stay_id, landmark_hours, hour, feature]}}
     columns:
       - &stay_id {name: stay_id, description: "The stay, as the source names it."}
       - &landmark_hours {name: landmark_hours, description: "The time of prediction, from the start of the stay."}
@@ -11,6 +13,8 @@ models:
 
   - name: windows
     description: One row per row of `cohort`, window and feature with an observed hour.
+    data_tests:
+      - grain: {arguments: {key: [stay_id, landmark_hours, window_index, feature]}}
     columns:
       - *stay_id
       - *landmark_hours
@@ -21,6 +25,8 @@ models:
 
   - name: statics
     description: One row per row of `cohort` and static feature that it has.
+    data_tests:
+      - grain: {arguments: {key: [stay_id, landmark_hours, feature]}}
     columns:
       - *stay_id
       - *landmark_hours
@@ -30,6 +36,8 @@ models:
 
   - name: diagnoses
     description: One row per row of `cohort` and code known before the stay.
+    data_tests:
+      - grain: {arguments: {key: [stay_id, landmark_hours, code]}}
     columns:
       - *stay_id
       - *landmark_hours
@@ -44,14 +52,15 @@ models:
 
   - name: features
     description: One row per feature of `windows` and `statics`.
+    data_tests:
+      - grain: {arguments: {key: [feature, kind]}}
     columns:
       - {name: feature, description: "A concept, an attribute, or `source.code` for an unmapped one."}
       - {name: kind, description: "`dynamic`, `static` or `category`."}
       - {name: unit, description: Null where it is not known.}
 
-  - {name: int_codes, description: "One row per code of this data set, with its concept's range."}
-  - {name: int_readings, description: "The one pass over all measurements, with a verdict on those not used."}
   - {name: int_hourly, description: "`hourly` for all stays and features."}
+  - {name: int_windows, description: "`windows` for all stays and features."}
   - {name: int_attributes, description: "Each attribute under each landmark, with a verdict on those not used."}
   - {name: int_statics, description: "`statics` for all stays, without age."}
   - {name: int_history, description: One row per stay and diagnosis known when it began.}

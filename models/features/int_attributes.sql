@@ -1,6 +1,13 @@
+{{ config(materialized='cached_table') }}
+
 -- Every attribute from 24 h before the stay, under each landmark, with a verdict if it is unusable there.
-with named as (
-    {{ as_features(ref('input_attributes'), 'given.code') }}
+with attributes as (
+    select * from {{ ref('input_attributes') }}
+    {{ own_statics() }}
+),
+
+named as (
+    {{ as_features('attributes', 'given.code') }}
 )
 
 select

@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 -- One row per stay and code known when the stay began.
 select distinct
     stay_id,

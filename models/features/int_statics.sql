@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 -- One row per stay, landmark and static feature, for all stays: the first usable value.
 with ranked as (
     select

@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 select
     cohort.stay_id,
     cohort.landmark_hours,

@@ -1,19 +1,7 @@
-{% set span, size = setting('max_hours'), setting('window_size_hours') %}
+{{ config(materialized='cached_view') }}
 
--- Each observed hour weighs the same in its window, however many values it holds.
-with placed as (
-    select
-        *,
-        cast(floor((hour - landmark_hours + {{ span }}) / {{ size }}) as integer) as window_index
-    from {{ ref('hourly') }}
-)
-
-select
-    stay_id,
-    landmark_hours,
-    window_index,
-    feature,
-    {{ exact_mean('value') }} as value,
-    count(*) as hours_observed
-from placed
-group by stay_id, landmark_hours, window_index, feature
+select windows.*
+from {{ ref('int_windows') }} as windows
+inner join {{ ref('cohort') }} as cohort
+    on windows.stay_id = cohort.stay_id and windows.landmark_hours = cohort.landmark_hours
+where {{ is_chosen('windows.feature') }}

@@ -1,1 +1,3 @@
+{{ config(materialized='cached_table') }}
+
 {{ input_table('stays') }}

@@ -3,6 +3,8 @@
 models:
   - name: input_stays
     description: One row per stay in the raw files, filtered in no way.
+    data_tests:
+      - grain: {arguments: {key: [stay_id]}}
     columns:
       - &stay_id {name: stay_id, description: The stay.}
       - {name: patient_id, description: "The person, across all their stays."}
@@ -47,6 +49,22 @@ models:
       - &known {name: known_seconds, data_type: bigint, description: "When it became available, if later.", config: *optional}
       - {name: superseded_seconds, data_type: bigint, description: When a revision replaced it., config: *optional}
       - &rejection {name: rejection, data_type: string, description: "Why staging rules the value out, to be counted.", config: *optional}
+
+  - name: input_readings
+    description: Values that staging has already cleaned and reduced to hours, such as a monitor's. Most data sets have none.
+    columns:
+      - *stay_id
+      - {name: feature, data_type: string, description: "A concept, or `source.code`."}
+      - {name: hour, data_type: bigint, description: "Measured in [hour, hour + 1)."}
+      - {name: known_hour, data_type: bigint, description: The first whole hour before which they were known.}
+      - {name: is_known_after_exit, data_type: boolean, description: True unless they were known before the stay ended., config: *optional}
+      - {name: verdict, data_type: string, description: Why they are unusable. Null for clean values., config: *optional}
+      - {name: total, data_type: double, description: Their sum., config: *optional}
+      - {name: lowest, data_type: double, description: The lowest., config: *optional}
+      - {name: highest, data_type: double, description: The highest., config: *optional}
+      - {name: last_value, data_type: double, description: The one measured last., config: *optional}
+      - {name: last_second, data_type: integer, description: "When in the hour that was.", config: *optional}
+      - {name: n_values, data_type: bigint, description: How many there are.}
 
   - name: input_attributes
     description: One row per number or category that describes a whole stay. A code with no concept names its feature.

@@ -1,13 +1,32 @@
-{{ config(materialized='cached_view') }}
+{{ config(materialized='cached_table') }}
 
-with judged as (
+-- A value without a time is counted once under each landmark, as hour -1.
+with spans as (
+    select * from {{ hours_before_landmarks() }} as spans
+    union all
     select
-        stay_id,
         landmark_hours,
-        feature,
-        verdict,
-        n_values
-    from {{ ref('int_readings') }}
+        -1 as hour
+    from {{ landmarks() }}
+),
+
+judged as (
+    select
+        readings.stay_id,
+        spans.landmark_hours,
+        readings.feature,
+        case
+            when readings.known_hour > spans.landmark_hours then 'known_after_landmark'
+            when readings.revised_hour <= spans.landmark_hours then 'revised'
+            else readings.verdict
+        end as verdict,
+        readings.n_values
+    from {{ ref('int_readings') }} as readings
+    inner join spans on case when readings.hour < 0 then 0 else coalesce(readings.hour, -1) end = spans.hour
+    where
+        not readings.is_total
+        and (readings.hour is null or {{ is_in_any_span('readings.hour') }})
+        and (readings.verdict is not null or readings.known_hour > readings.hour + 1 or readings.revised_hour is not null)
     union all
     select
         stay_id,

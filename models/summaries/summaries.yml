@@ -1,6 +1,8 @@
 models:
   - name: attrition
     description: One row per landmark and cohort rule, in the order tried.
+    data_tests:
+      - grain: {arguments: {key: [landmark_hours, step]}}
     columns:
       - &landmark_hours {name: landmark_hours, description: "The time of prediction, from the start of the stay."}
       - {name: step, description: From 0; step 0 is all stays in the raw files.}
@@ -10,6 +12,8 @@ models:
 
   - name: dropped_values
     description: Values measured in a cohort row's input span but not used, and values of no known stay.
+    data_tests:
+      - grain: {arguments: {key: [landmark_hours, feature, reason]}}
     columns:
       - *landmark_hours
       - {name: feature, description: What they measured.}
@@ -18,6 +22,17 @@ models:
 
   - name: anomalies
     description: Stays in the cohort whose times or statuses disagree. Each counts once, under its first oddity.
+    data_tests:
+      - grain: {arguments: {key: [anomaly]}}
     columns:
       - {name: anomaly, description: What is odd.}
       - {name: stays, description: How many.}
+
+  - name: raw_files
+    description: One row per raw file that the study was built from.
+    columns:
+      - {name: source, description: The table that it holds.}
+      - {name: path, description: Where it was.}
+      - {name: bytes, description: Its size.}
+      - {name: modified_ns, description: When it was last changed.}
+      - {name: sha256, description: Its checksum.}

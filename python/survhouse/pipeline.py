@@ -7,11 +7,11 @@ from threading import Thread
 from typing import Any
 
 from survhouse.errors import SurvhouseError
+from survhouse.settings.config import gather
 from survhouse.spark.build import build_on_spark
 from survhouse.tensors.export import export
 from survhouse.tensors.load import Tensors
 from survhouse.warehouse.build import build
-from survhouse.warehouse.config import gather
 
 
 def run(

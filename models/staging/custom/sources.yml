@@ -1,13 +1,13 @@
 sources:
   - name: custom
     description: A user's own tables. docs/own-data.md describes them, and these settings.
-    database: temp
-    schema: main
+    schema: "{{ target.schema }}_files"
     config:
+      enabled: "{{ target.name == 'custom' }}"
       meta:
         settings:
           max_horizon_hours: {default: null}
-          outcome: {default: event, choices: [event]}
+          outcome: {default: event}
           split_by: {choices: [person, hospital, year_group, files]}
 
           columns: {type: map, default: {}}

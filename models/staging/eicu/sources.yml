@@ -1,9 +1,9 @@
 sources:
   - name: eicu
     description: eICU Collaborative Research Database 2.0. Offsets are minutes from unit admission.
-    database: temp
-    schema: main
+    schema: "{{ target.schema }}_files"
     config:
+      enabled: "{{ target.name == 'eicu' }}"
       meta:
         settings:
           split_by: {choices: [person, hospital]}

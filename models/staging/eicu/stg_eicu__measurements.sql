@@ -1,7 +1,5 @@
 {{ config(materialized='ephemeral') }}
 
-{% set monitors = {'vitalPeriodic': ref('raw_eicu__vital_periodic'), 'vitalAperiodic': ref('raw_eicu__vital_aperiodic')} %}
-
 with labs as (
     select
         patientunitstayid as stay_id,
@@ -24,17 +22,3 @@ select
         range between 1 following and unbounded following
     ) as superseded_seconds
 from labs
-
-{% for source, relation in monitors.items() %}
-    {% for column in wanted_columns(source, besides=['patientunitstayid', 'observationoffset']) %}
-        union all by name
-        select
-            patientunitstayid as stay_id,
-            '{{ source }}' as source,
-            '{{ column }}' as code,
-            {{ column }} as value,
-            observationoffset * 60 as measured_seconds
-        from {{ relation }}
-        where {{ column }} is not null
-    {% endfor %}
-{% endfor %}

@@ -1,9 +1,9 @@
 sources:
   - name: mcmed
     description: MC-MED 1.0.0 or 1.0.1, emergency department visits.
-    database: temp
-    schema: main
+    schema: "{{ target.schema }}_files"
     config:
+      enabled: "{{ target.name == 'mcmed' }}"
       meta:
         settings:
           max_hours: {default: 3}

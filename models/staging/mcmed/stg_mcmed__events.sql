@@ -13,3 +13,10 @@ select
     coalesce(los_seconds, departure_seconds) as event_seconds
 from {{ ref('stg_mcmed__visits') }}
 where destination is not null
+union all
+-- The files record no death in the department.
+select
+    stay_id,
+    case when is_contradictory or destination is null then 'unknown_unit_end' else 'unit_discharge' end as event,
+    departure_seconds as event_seconds
+from {{ ref('stg_mcmed__visits') }}

@@ -1,15 +1,5 @@
 {{ config(materialized='ephemeral') }}
 
-select
-    numerics.csn as stay_id,
-    'numerics' as source,
-    numerics.measure as code,
-    numerics.value,
-    {{ seconds_between('visits.arrival_time', 'numerics.time') }} as measured_seconds,
-    case when numerics.is_artefact then 'monitor_zero' end as rejection
-from {{ ref('raw_mcmed__numerics') }} as numerics
-left join {{ ref('stg_mcmed__visits') }} as visits on numerics.csn = visits.stay_id
-union all by name
 -- There is no time of the draw, and the order's can follow the result's: a lab counts when its result came.
 select
     labs.csn as stay_id,

@@ -1,9 +1,9 @@
 sources:
   - name: meds
     description: A data set in MEDS form, 0.3 or 0.4. The defaults fit MIMIC-IV's; docs/meds.md explains them.
-    database: temp
-    schema: main
+    schema: "{{ target.schema }}_files"
     config:
+      enabled: "{{ target.name == 'meds' }}"
       meta:
         settings:
           split_by: {choices: [person, files]}

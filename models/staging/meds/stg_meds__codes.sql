@@ -19,4 +19,4 @@ select
     {{ covering_code('codes.code', setting('concept_codes')) }} is null as is_mimic_item
 from codes
 left join {{ map_rows(concepts, 'code', 'concept') }} as mapped on {{ covering_code('codes.code', concepts) }} = mapped.code
-left join {{ ref('concepts') }} as concepts on mapped.concept = concepts.concept
+left join {{ all_concepts() }} as concepts on mapped.concept = concepts.concept

@@ -1,9 +1,9 @@
 sources:
   - name: mimiciv
     description: MIMIC-IV 2.2 or 3.1, and MIMIC-IV-Note 2.2.
-    database: temp
-    schema: main
+    schema: "{{ target.schema }}_files"
     config:
+      enabled: "{{ target.name == 'mimiciv' }}"
       meta:
         settings:
           split_by: {choices: [person, year_group]}

@@ -7,6 +7,7 @@ select
     chart.valuenum as value,
     {{ seconds_between('stays.intime', 'chart.charttime') }} as measured_seconds,
     {{ seconds_between('stays.intime', 'chart.storetime') }} as known_seconds,
-    case when chart.is_intubated then 'intubated' end as rejection
+    chart.is_intubated,
+    cast(null as varchar) as rejection
 from {{ ref('raw_mimiciv__chartevents') }} as chart
 left join {{ ref('stg_mimiciv__icu_stays') }} as stays on chart.stay_id = stays.stay_id

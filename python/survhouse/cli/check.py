@@ -16,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
+    from survhouse.settings.config import gather
     from survhouse.warehouse.check import check
-    from survhouse.warehouse.config import gather
 
     settings = gather(args.dataset, dict(args.set), args.preset, args.config).sql
     print(*check(args.dataset, args.raw, settings), "Ready to build.", sep="\n")

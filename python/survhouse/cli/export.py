@@ -9,7 +9,7 @@ import argparse
 from dataclasses import asdict
 
 from survhouse.cli.options import add_set_option
-from survhouse.tensors.settings import ExportSettings
+from survhouse.settings.export import ExportSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

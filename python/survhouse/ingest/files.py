@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from survhouse.errors import SurvhouseError
-from survhouse.warehouse.project import source_of
+from survhouse.settings.project import declared_by, source_of
+from survhouse.settings.study import resolve
 
 # In order of preference. A gzip comes first: beside it, a plain file may be a half-finished gunzip.
 SUFFIXES = (".csv.gz", ".csv", ".tsv.gz", ".tsv", ".parquet")
@@ -30,6 +31,19 @@ class RawTable:
     def is_needed(self) -> bool:
         conditions = self.meta.get("needed_if", {})
         return not conditions or any(self.settings[name] == value for name, value in conditions.items())
+
+    @property
+    def is_read(self) -> bool:
+        """An `optional` file is read where it is present."""
+        is_named = self.name in self.settings["files"]
+        return self.is_needed and (not self.meta.get("optional") or is_named or bool(self.search()))
+
+    @property
+    def setting_names(self) -> list[str]:
+        """The settings that decide whether, where and how it is read."""
+        in_name = re.findall(r"{(\w+)}", self.meta.get("file", ""))
+        in_meta = [self.meta.get("folder", "raw_dir"), *self.meta.get("needed_if", {}), *self.options]
+        return ["raw_dir", "files", *in_name, *in_meta]
 
     @property
     def is_sheet(self) -> bool:
@@ -122,7 +136,12 @@ def raw_tables(settings: Mapping[str, Any]) -> dict[str, RawTable]:
     return tables
 
 
-def defaults_for_absent_files(dataset: str, given: Mapping[str, Any]) -> dict[str, Any]:
+def settings_for(dataset: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every setting that SQL reads, checked, with defaults filled in."""
+    return resolve(dataset, given, declared_by(dataset), _defaults_for_absent_files(dataset, given))
+
+
+def _defaults_for_absent_files(dataset: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """The defaults that change because an optional table is neither named nor there."""
     files = given.get("files") or {}
     if not given.get("raw_dir") or not isinstance(files, Mapping):

@@ -1,8 +1,5 @@
-"""Parse a raw file into a table, once for each version of the file and of the query."""
+"""Run a query over a raw file, while the file is verified and progress is shown."""
 
-import hashlib
-import json
-import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
@@ -14,38 +11,23 @@ from tqdm import tqdm
 from survhouse.errors import SurvhouseError
 from survhouse.ingest.files import RawTable, identity
 from survhouse.ingest.integrity import verify
-from survhouse.ingest.scan import literal
 from survhouse.ingest.user_tables import open_table
 
 
-def parse_once(con: duckdb.DuckDBPyConnection, table: RawTable, name: str, sql: str, force: bool) -> str:
-    """Store `sql`, which selects from a view named like the raw table, as `name`. Says what was done."""
-    if not table.is_needed:
-        return "not needed"
+def parse(
+    con: duckdb.DuckDBPyConnection, table: RawTable, view: str, statement: str, sha256: str | None = None
+) -> dict[str, Any]:
+    """Make `view` show the table's file, run a statement that reads it, and describe the file.
+
+    The file is verified meanwhile, unless its `sha256` is known.
+    """
     path = table.find()
     file = identity(path)
-    query = hashlib.sha256(
-        f"{table.columns}{table.column_meta}{table.meta}{table.options}{sql}".encode()
-    ).hexdigest()
-    earlier = parsed_files(con).get(name)
-    sha256 = earlier["sha256"] if earlier and file.items() <= earlier.items() and not force else None
-    if earlier and sha256 and earlier["query"] == query:
-        _tell(earlier.get("notes", []))
-        return "unchanged"
-
-    con.begin()
     try:
-        sha256, notes = _store(con, table, path, f'create or replace table main."{name}" as {sql}', sha256)
-        require_unchanged(file)
-        record = {"source": table.name, **file, "sha256": sha256, "query": query, "notes": notes}
-        con.execute(f'comment on table main."{name}" is {literal(json.dumps(record))}')
-    except BaseException:
-        con.rollback()
+        found = _run(con, table, path, view, statement, sha256)
+    finally:
         require_unchanged(file)  # a change explains a bad row or checksum better than they do
-        raise
-    con.commit()
-    _tell(notes)
-    return "read"
+    return {"source": table.name, **file, **found}
 
 
 def require_unchanged(file: dict[str, Any]) -> None:
@@ -55,19 +37,9 @@ def require_unchanged(file: dict[str, Any]) -> None:
         raise SurvhouseError(f"{path} changed during the build. Build again once it is complete.")
 
 
-def parsed_files(con: duckdb.DuckDBPyConnection) -> dict[str, dict[str, Any]]:
-    """What each raw table was parsed from. It is the table's comment, so the two change together."""
-    rows = con.execute("select table_name, comment from duckdb_tables() where comment like '{%'").fetchall()
-    return {name: json.loads(comment) for name, comment in rows}
-
-
-def _tell(notes: list[str]) -> None:
-    sys.stderr.write("".join(f"{note}\n" for note in notes))
-
-
-def _store(
-    con: duckdb.DuckDBPyConnection, table: RawTable, path: Path, statement: str, sha256: str | None
-) -> tuple[str, list[str]]:
+def _run(
+    con: duckdb.DuckDBPyConnection, table: RawTable, path: Path, view: str, statement: str, sha256: str | None
+) -> dict[str, Any]:
     """Run the statement while other threads verify the file and show progress."""
     con.execute("set enable_progress_bar = true; set enable_progress_bar_print = false")
     done, stop = Event(), Event()
@@ -76,7 +48,7 @@ def _store(
         pool.submit(_show_progress, con, path, done)
         try:
             with open_table(con, table, path) as (rows, notes):
-                con.execute(f'create or replace temp view "{table.name}" as {rows}')
+                con.execute(f"create or replace view {view} as {rows}")
                 con.execute(statement)
         except duckdb.InterruptException:
             stop.set()
@@ -86,7 +58,8 @@ def _store(
             raise
         finally:
             done.set()
-        return verified.result(), notes
+        # A user's table may have been read from a copy that is now gone.
+        return {"sha256": verified.result(), "notes": notes, "rows": None if table.is_sheet else rows}
 
 
 def _show_progress(con: duckdb.DuckDBPyConnection, path: Path, done: Event) -> None:

@@ -50,6 +50,16 @@ def _scan(table: RawTable, path: Path, as_text: Collection[str] = ()) -> str:
     return f"select {', '.join(columns)} from {rows}"
 
 
+def no_rows(table: RawTable) -> str:
+    """What stands for a file that is not read. Undeclared columns come as at least one of each kind."""
+    columns = table.columns | (
+        {"number:": "double", "category:": "varchar"} if "others" in table.meta else {}
+    )
+    return (
+        f"select {', '.join(f'null::{kind} as {identifier(name)}' for name, kind in columns.items())} limit 0"
+    )
+
+
 def csv_rows(path: Path, header: Header, columns: Mapping[str, str]) -> str:
     # Small buffers let one core parse while the other inflates.
     return f"""read_csv(

@@ -14,7 +14,7 @@ from survhouse.errors import require_extra
 from survhouse.outputs import private_folder
 from survhouse.radiology.cache import VectorCache, open_cache
 from survhouse.radiology.model_files import fingerprint, model_folder
-from survhouse.tensors.settings import ExportSettings
+from survhouse.settings.export import ExportSettings
 from survhouse.warehouse.connection import home_folder
 
 TEXTS_PER_COMMIT = 256

@@ -1,1 +1,1 @@
-"""Build on Spark: `layer` writes its input, `build` runs dbt there, and `fetch` brings the results home."""
+"""Build on Spark: `layer` writes its input, `ready_layer` reads it, and `fetch` brings the results home."""

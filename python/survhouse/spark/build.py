@@ -37,11 +37,11 @@ def build_on_spark(
     given = {**settings, **({"raw_dir": raw} if raw else {})}
     if not inputs:
         build(dataset, None, given, home=home, full_refresh=full_refresh, staging_only=True)
-        with connect(dataset, home, unfinished=True) as con:
+        with connect(dataset, home, given.get("study")) as con:
             inputs = write_layer(con, private_folder(home / "spark") / f"{dataset}_inputs")
-    environment = {"SURVHOUSE_DATASET": dataset, "SURVHOUSE_INPUTS": _place(str(inputs))}
+    environment = {"SURVHOUSE_INPUTS": _place(str(inputs))}
     print("Building on Spark", file=sys.stderr)
-    run_dbt("survhouse.spark.dbt_main", "spark", given, home, [], environment, profiles_dir)
+    run_dbt(dataset, "spark", given, home, [], environment, profiles_dir)
 
 
 def _place(inputs: str) -> str:

@@ -10,30 +10,33 @@ import pyarrow as pa
 from pyspark.sql import SparkSession
 from tqdm import tqdm
 
-from survhouse.warehouse.project import model_names
+from survhouse.settings.project import model_names
+from survhouse.warehouse.lineage import RESULTS, ROW_RESULTS, Catalog, Record
 
-_ROW_TABLES = ("cohort", "exclusions", "labels", "windows", "statics", "diagnoses", "reports")
-_SUMMARIES = ("attrition", "anomalies", "dropped_values", "features", "causes")
-_STATUS = ("settings", "raw_files", "build")
+_ROW_TABLES = (*ROW_RESULTS, "exclusions")
 _ROWS_PER_PIECE = 1_000_000
 _ROWS_PER_REPORT = 100  # a report weighs about as much as this many other rows
 
 
-def fetch(adapter: Any, con: duckdb.DuckDBPyConnection) -> None:
+def fetch(adapter: Any, con: duckdb.DuckDBPyConnection, study: str) -> None:
     """All or nothing. Earlier models go, since they would not agree with these; parsed raw files stay."""
     schema = adapter.config.credentials.schema
     con.begin()
-    stale = {*model_names("inputs", "cohort", "features", "summaries"), *_STATUS}
-    for name, kind in con.sql("select table_name, table_type from information_schema.tables").fetchall():
-        if name in stale:
-            con.execute(f"drop {'view' if kind == 'VIEW' else 'table'} {name}")
+    [(database,)] = con.sql("select current_database()").fetchall()
+    con.execute(f'create schema if not exists "{study}"; use "{database}"."{study}"')
+    con.execute(f'drop table if exists "{database}"."{study}".settings')
+    catalog = Catalog(con)
+    for name in model_names("inputs", "concepts", "cohort", "features", "summaries"):
+        if catalog.record(f"{database}.{study}.{name}"):
+            con.execute(f'drop {catalog.kind(f"{database}.{study}.{name}")} "{database}"."{study}".{name}')
     with (
         adapter.connection_named("fetch"),
         tqdm(desc="Fetching results", unit=" rows", unit_scale=True, delay=2, disable=None) as bar,
     ):
-        for name in (*_ROW_TABLES, *_SUMMARIES, *_STATUS):
+        for name in (*RESULTS, "exclusions", "settings"):
             columns = _cursor(adapter, f"describe query select * from {schema}.{name}").fetchall()
             con.execute(f"create table {name} ({', '.join(f'{row[0]} {row[1]}' for row in columns)})")
+            con.execute(f"comment on table {name} is {Record('from Spark').comment}")
             names = [row[0] for row in columns]
             for source in _pieces(adapter, schema, name):
                 piece = _rows(adapter, names, source)

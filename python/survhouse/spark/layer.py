@@ -11,17 +11,21 @@ from tqdm import tqdm
 
 from survhouse.errors import SurvhouseError
 from survhouse.outputs import staged_files
+from survhouse.settings.project import declared_by, model_names
+from survhouse.settings.study import StudySettings
+from survhouse.spark.ready_layer import FORMAT_VERSION
 from survhouse.warehouse.connection import connect, read_settings
-from survhouse.warehouse.project import model_names, project_rules, source_of
+from survhouse.warehouse.lineage import require_current
 
-FORMAT_VERSION = 1
 _ORIGIN = "input_origin.parquet"
 _SWITCHES = ("timeseries", "static", "icd", "radiology")
 
 
-def inputs(dataset: str, out: str | Path, *, home: str | Path | None = None) -> Path:
+def inputs(
+    dataset: str, out: str | Path, *, home: str | Path | None = None, study: str | None = None
+) -> Path:
     """Write the input layer of a built warehouse to the folder `out`, one Parquet file per table."""
-    with connect(dataset, home) as con:
+    with connect(dataset, home, study) as con:
         return write_layer(con, Path(out).expanduser())
 
 
@@ -32,6 +36,7 @@ def write_layer(con: duckdb.DuckDBPyConnection, out: Path) -> Path:
         raise SurvhouseError(
             f"{out} holds an input layer that survhouse did not write. Choose another folder."
         )
+    require_current(con, model_names("inputs"))
     con.execute("set enable_progress_bar = false")
     with staged_files(out) as stage:
         for name in tqdm(model_names("inputs"), "Writing the input layer", delay=2, disable=None):
@@ -44,10 +49,10 @@ def write_layer(con: duckdb.DuckDBPyConnection, out: Path) -> Path:
 
 
 def _origin(con: duckdb.DuckDBPyConnection) -> dict[str, Any]:
-    """What macros/staging/layer.sql needs to resolve settings as the data set's own target would."""
+    """What `ready_layer` needs to resolve settings as the data set's own target would."""
     staged = read_settings(con)
-    declared = source_of(staged["dataset"])["config"]["meta"]
-    rules = declared["settings"]
+    declared = declared_by(staged["dataset"])
+    rules = declared.get("settings", {})
     fixed = _fixed_by_staging(staged)
     defaults = fixed | {name: staged[name] for name in ("raw_dir", "radiology_dir", "files")}
     if staged["landmark_hours"] == [0]:  # the layer has no measurements
@@ -67,7 +72,7 @@ def _origin(con: duckdb.DuckDBPyConnection) -> dict[str, Any]:
 
 def _fixed_by_staging(staged: Mapping[str, Any]) -> dict[str, Any]:
     """The data set's own settings, and those of the project that left something out of the layer."""
-    names = [name for name in staged if name not in project_rules() and name != "dataset"]
+    names = [name for name in staged if name not in StudySettings.model_fields and name != "dataset"]
     # Only custom's staging can tell whether the order of a patient's stays is known.
     switches = [*_SWITCHES, *(["first_stay_only"] if staged["dataset"] == "custom" else [])]
     names += ["unmapped_features", *(name for name in switches if not staged[name])]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from survhouse.warehouse.project import PROJECT_DIR
+from survhouse.settings.project import PACKAGE_DIR
 
 
 def _read(path: Path) -> list[dict[str, str]]:
@@ -43,7 +43,7 @@ def in_units(name: str, level: np.ndarray) -> np.ndarray:
 def source_codes(dataset: str, source: str) -> dict[str, list[str]]:
     """Each concept's codes in one raw file, the commonest first."""
     codes: dict[str, list[str]] = {}
-    for row in _read(PROJECT_DIR / "seeds/code_map.csv"):
+    for row in _read(PACKAGE_DIR / "seeds/code_map.csv"):
         if (row["dataset"], row["source"]) == (dataset, source) and row["concept"] in INDEX:
             codes.setdefault(row["concept"], []).append(row["code"])
     return codes

@@ -13,13 +13,13 @@ from numpy.lib.format import write_array_header_1_0
 from tqdm import tqdm
 
 from survhouse.outputs import MANIFEST, claimed_folder, commit, file_names_in, fingerprints, require_room
+from survhouse.settings.export import ExportSettings
 from survhouse.tensors import layout, manifest, survbench
 from survhouse.tensors.checks import Tally
 from survhouse.tensors.fitting import fit
 from survhouse.tensors.load import ARRAY_KEYS, SPLITS, Tensors, load, open_arrays
 from survhouse.tensors.preprocessing import FILE_NAME, Preprocessing
 from survhouse.tensors.rows import Rows, open_rows
-from survhouse.tensors.settings import ExportSettings
 from survhouse.tensors.summary import summarise
 from survhouse.tensors.transform import Transform, embedded_reports
 from survhouse.warehouse.connection import connect, read_settings

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from survhouse.errors import SurvhouseError
+from survhouse.settings.export import ExportSettings
 from survhouse.tensors.cells import Cells, Piece, sorting
 from survhouse.tensors.preprocessing import OTHER, Column, Preprocessing
 from survhouse.tensors.rows import Rows
-from survhouse.tensors.settings import ExportSettings
 
 MEDIAN_VALUES_AT_ONCE = 10_000_000
 _ROUNDING = 1e-11  # a relative spread this small comes from averaging equal numbers

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from survhouse.errors import SurvhouseError
+from survhouse.settings.export import ExportSettings
 from survhouse.tensors.load import Split, read_versioned
-from survhouse.tensors.settings import ExportSettings
 
 FORMAT_VERSION = 1
 FILE_NAME = "preprocessing.json"

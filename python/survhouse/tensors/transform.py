@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from survhouse.settings.export import ExportSettings
 from survhouse.tensors.cells import Cells, Piece
 from survhouse.tensors.preprocessing import OTHER, Column, Preprocessing
 from survhouse.tensors.rows import Rows
-from survhouse.tensors.settings import ExportSettings
 
 if TYPE_CHECKING:
     from survhouse.radiology.reports import ReportVectors

@@ -1,1 +1,1 @@
-"""Settings and dbt runs that build a warehouse, and connections that read it."""
+"""Build a warehouse with dbt, know what in it is up to date, and read it."""

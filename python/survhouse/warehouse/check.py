@@ -7,12 +7,12 @@ from typing import Any
 import duckdb
 
 from survhouse.errors import SurvhouseError
-from survhouse.ingest.files import RawTable, identity, is_parquet, raw_tables
+from survhouse.ingest.files import RawTable, identity, is_parquet, raw_tables, settings_for
 from survhouse.ingest.header import header_of
 from survhouse.ingest.integrity import verify
 from survhouse.ingest.user_tables import open_table
+from survhouse.settings.config import sql_settings
 from survhouse.warehouse.connection import engine_options
-from survhouse.warehouse.settings import resolve
 
 # Smaller files are checked whole. The build verifies and parses all of a larger one.
 WHOLE_CHECK_BYTES = 30_000_000
@@ -23,8 +23,8 @@ def check(
     dataset: str, raw: str | Path | None = None, settings: Mapping[str, Any] | None = None
 ) -> list[str]:
     """Check the settings and every file that they need. Returns a line per file, or raises all faults."""
-    given = {**(settings or {}), **({"raw_dir": str(raw)} if raw else {})}
-    return check_files(resolve(dataset, given), whole_bytes=WHOLE_CHECK_BYTES)
+    given = {**(settings or {}), **({"raw_dir": raw} if raw else {})}
+    return check_files(settings_for(dataset, sql_settings(dataset, given)), whole_bytes=WHOLE_CHECK_BYTES)
 
 
 def check_files(
@@ -33,9 +33,9 @@ def check_files(
     """Files that are already `parsed` are not opened."""
     lines, faults = [], []
     for table in raw_tables(settings).values():
-        if not table.is_needed:
-            continue
         try:
+            if not table.is_read:
+                continue
             path = table.find()
             file = identity(path)
             if any(file.items() <= earlier.items() for earlier in parsed):

@@ -10,6 +10,8 @@ import duckdb
 
 from survhouse.errors import SurvhouseError
 from survhouse.outputs import private_folder, staged_files
+from survhouse.settings.config import study_of
+from survhouse.warehouse.upgrade import STORAGE_VERSION, is_of_first_release, upgrade
 
 _WRITE_FAULTS = {
     "No space left on device|Disk quota exceeded|File too large": "the disk is full. Free some space",
@@ -40,9 +42,14 @@ def engine_options() -> dict[str, Any]:
 
 def open_file(path: Path, options: dict[str, Any], read_only: bool = False) -> duckdb.DuckDBPyConnection:
     try:
-        if not read_only:
-            _prepare(path)
-        return duckdb.connect(path, read_only=read_only, config=options)
+        if read_only:
+            return duckdb.connect(path, read_only=True, config=options)
+        _prepare(path)
+        con = duckdb.connect(path, config=options)
+        if is_of_first_release(con):
+            upgrade(con, path)
+            con = duckdb.connect(path, config=options)
+        return con
     except duckdb.Error as error:
         if re.search("Could not set lock|another process", str(error)):
             holder = re.search(r"PID \d+", str(error))
@@ -75,35 +82,31 @@ def _prepare(path: Path) -> None:
     if not path.exists():
         with staged_files(path.parent) as stage:
             if not path.exists():  # another build may have held the folder
-                duckdb.connect(stage / path.name).close()
+                duckdb.connect(
+                    stage / path.name, config={"storage_compatibility_version": STORAGE_VERSION}
+                ).close()
                 (stage / f"{path.name}.wal").touch()
     private_folder(f"{path}.tmp")
 
 
 def connect(
-    dataset: str, home: str | Path | None = None, unfinished: bool = False
+    dataset: str, home: str | Path | None = None, study: str | None = None
 ) -> duckdb.DuckDBPyConnection:
-    """A read-only connection. Refuses a warehouse that is missing, being built or, by default, unfinished."""
-    path = warehouse_path(dataset, home)
+    """A read-only connection to one study. Refuses a warehouse that is missing or being built."""
+    path, study = warehouse_path(dataset, home), study_of(dataset, study)
     if not path.is_file():
         raise SurvhouseError(
             f"There is no warehouse at {path}. Build it with `survhouse run {dataset}` or set SURVHOUSE_HOME."
         )
     con = open_file(path, engine_options(), read_only=True)
-    if not unfinished and not is_complete(con):
+    built = con.sql(
+        "select schema_name from duckdb_tables() where table_name = 'settings' order by 1"
+    ).fetchall()
+    if built and (study,) not in built:
         con.close()
-        raise SurvhouseError(
-            f"The last build of {path} did not finish, so its tables may not agree. "
-            "Run the whole build again: it keeps the work that was finished."
-        )
-    return con
-
-
-def is_complete(con: duckdb.DuckDBPyConnection) -> bool:
-    try:
-        return con.sql("select is_complete from build").fetchall() == [(True,)]
-    except duckdb.CatalogException:
-        return False
+        names = ", ".join(name for (name,) in built)
+        raise SurvhouseError(f"{path} has no study {study}. Build it, or choose one with --study: {names}.")
+    return con.execute(f'use "{dataset}"."{study}"') if built else con
 
 
 def read_settings(con: duckdb.DuckDBPyConnection) -> dict[str, Any]:

@@ -11,7 +11,8 @@ import duckdb
 from survhouse.errors import SurvhouseError
 from survhouse.outputs import staged_files
 from survhouse.spreadsheet import cell, guarded_in_sql
-from survhouse.warehouse.connection import connect, is_complete
+from survhouse.warehouse.connection import connect
+from survhouse.warehouse.lineage import require_current
 
 if TYPE_CHECKING:
     import pyarrow
@@ -21,10 +22,15 @@ _REFUSED = {"COPY", "COPY_DATABASE", "EXPORT", "ATTACH", "LOAD", "EXTENSION"}
 
 
 def sql(
-    dataset: str, query: str, *, out: str | Path | None = None, home: str | Path | None = None
+    dataset: str,
+    query: str,
+    *,
+    out: str | Path | None = None,
+    home: str | Path | None = None,
+    study: str | None = None,
 ) -> "pyarrow.Table | None":
     """The query's rows as an Arrow table or, with `out`, written to that .csv or .parquet file."""
-    with result_of(dataset, query, home) as result:
+    with result_of(dataset, query, home, study) as result:
         if out is None:
             return result.to_arrow_table()
         _write(result, Path(out))
@@ -32,11 +38,15 @@ def sql(
 
 
 @contextmanager
-def result_of(dataset: str, query: str, home: str | Path | None = None) -> Iterator[duckdb.DuckDBPyRelation]:
+def result_of(
+    dataset: str, query: str, home: str | Path | None = None, study: str | None = None
+) -> Iterator[duckdb.DuckDBPyRelation]:
     """The warehouse is open only inside the block, so an idle prompt never holds up a build."""
-    with connect(dataset, home, unfinished=True) as con:
-        if not is_complete(con):  # its exclusions are how users find out why a cohort is empty
-            print("warning: the last build did not finish, so tables may not agree.", file=sys.stderr)
+    with connect(dataset, home, study) as con:
+        try:
+            require_current(con)
+        except SurvhouseError as error:  # only a warning: queries are how users find out why a build stopped
+            print(f"warning: {error}", file=sys.stderr)
         try:
             if any(statement.type.name in _REFUSED for statement in con.extract_statements(query)):
                 raise SurvhouseError("survhouse sql is read-only. To save a query's rows, use --out.")

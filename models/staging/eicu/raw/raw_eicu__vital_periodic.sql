@@ -1,10 +1,14 @@
 {{ config(materialized='raw_table') }}
 
--- Kept wide: a row per value would nearly double the time to store it.
-select
-    patientunitstayid,
-    {% for column in wanted_columns('vitalPeriodic', besides=['patientunitstayid', 'observationoffset']) %}
-        {{ column }},
-    {% endfor %}
-    observationoffset
-from {{ source('eicu', 'vitalPeriodic') }}
+with timed as (
+    select
+        vitals.*,
+        vitals.patientunitstayid as stay_id,
+        vitals.observationoffset * 60 as measured_seconds,
+        patient.unitdischargeoffset * 60 as end_seconds,
+        patient.patientunitstayid is not null as is_known_stay
+    from {{ source('eicu', 'vitalPeriodic') }} as vitals
+    left join {{ ref('raw_eicu__patient') }} as patient on vitals.patientunitstayid = patient.patientunitstayid
+)
+
+{{ monitor_hours('timed', 'vitalPeriodic') }}

@@ -8,6 +8,6 @@ select
     charttime,
     storetime,
     coalesce(valuenum, {{ bounded_number('value') }}, {{ bounded_number('comments') }}) as valuenum,
-    coalesce(value = 'ART.', false) as is_arterial
+    {{ says_arterial('value') }} as is_arterial
 from {{ source('mimiciv', 'labevents') }}
 where {{ is_wanted('itemid', 'labevents') }}

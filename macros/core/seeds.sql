@@ -1,0 +1,47 @@
+{# A seed's rows. A study's seed of the same name adds to ours, and replaces those that have its key. #}
+{% macro seed_rows(name, key, where='true') -%}
+    {%- set ours, theirs = ref('survhouse', name), ref(name) -%}
+    (
+        select * from {{ theirs }} where {{ where }}
+        {%- if ours | string != theirs | string %}
+        union all
+        select * from {{ ours }} as ours
+        where {{ where }} and not exists (
+            select 1 from {{ theirs }} as theirs
+            where {{ where }}{% for column in key %} and ours.{{ column }} is not distinct from theirs.{{ column }}{% endfor %}
+        )
+        {%- endif %}
+    )
+{%- endmacro %}
+
+
+{% macro all_concepts() -%}
+    {{ survhouse.seed_rows('concepts', ['concept']) }}
+{%- endmacro %}
+
+
+{% macro all_conversions() -%}
+    {{ survhouse.seed_rows('unit_conversions', ['concept', 'unit']) }}
+{%- endmacro %}
+
+
+{% macro codes_of(dataset) -%}
+    {{ survhouse.seed_rows('code_map', ['source', 'code'], 'dataset = ' ~ survhouse.quoted(dataset)) }}
+{%- endmacro %}
+
+
+{# A query's rows, to write SQL with. There are none until the relation that it reads is built. #}
+{% macro rows_of(query, relation) %}
+    {{ return(run_query(query).rows if execute and load_relation(relation) else []) }}
+{% endmacro %}
+
+
+{# A small query's rows as literals. A raw file is then read again when they change, and for no other change of the seeds. #}
+{% macro inlined(query, relation) -%}
+    {%- set rows = survhouse.rows_of('select distinct as_row::json::varchar, typeof(as_row) from (' ~ query ~ ') as as_row order by 1', relation) -%}
+    {%- if rows -%}
+        (select unnest(row) from (values {% for row in rows %}({{ survhouse.quoted(row[0]) }}::json::{{ row[1] }}){{ ', ' if not loop.last }}{% endfor %}) as given (row))
+    {%- else -%}
+        ({{ query }})
+    {%- endif -%}
+{%- endmacro %}

@@ -1,0 +1,7 @@
+{{ config(materialized='cached_view') }}
+
+select
+    stay_id,
+    {{ each_between('hour', 'last_hour') }} as hour
+    {%- for feature in state_features() %}, {{ quoted_name(feature) }}{% endfor %}
+from {{ ref('int_state_changes') }}

@@ -1,0 +1,1 @@
+"""What a user can set, declared once, and the dbt project that it applies to."""
