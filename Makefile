@@ -25,6 +25,7 @@ lint: .venv/.develop
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/sqlfluff lint models/inputs models/cohort models/features models/summaries tests/sql
 	for name in $(DATASETS); do \
 		SURVHOUSE_SETTINGS='{"max_horizon_hours": 48}' DBT_TARGET=$$name $(BIN)/sqlfluff lint models/staging/$$name || exit; \

@@ -23,7 +23,7 @@ from fake_warehouse import seeded_tables, write_warehouse
 
 FIGURES = """
 import pathlib, sys, time
-from survhouse.tensors.export import load
+from survhouse.tensors.load import load
 tensors, start = load(sys.argv[1]), time.perf_counter()
 from survhouse.reporting.export_figures import write_export_figures
 write_export_figures(tensors, pathlib.Path(sys.argv[2]))

@@ -12,7 +12,7 @@ _HOMES = {
     "build": "warehouse.build",
     "sql": "warehouse.query",
     "inputs": "spark.layer",
-    "export": "tensors.export",
+    "export": "exporting",
     "load": "tensors.load",
     "run": "pipeline",
     "train": "models.training",

@@ -8,7 +8,6 @@ from typing import Any
 
 from survhouse.errors import SurvhouseError
 from survhouse.spark.build import build_on_spark
-from survhouse.tensors.export import export
 from survhouse.tensors.load import Tensors
 from survhouse.warehouse.build import build
 from survhouse.warehouse.config import gather
@@ -36,8 +35,8 @@ def run(
     out = out or chosen.out
     if not out:
         raise SurvhouseError("Name the folder for the tensors with --out.")
-    # The figures' libraries are slow to import, and this process is idle while dbt starts.
-    Thread(target=import_module, args=["survhouse.reporting.export_figures"]).start()
+    # The export's libraries are slow to import, and this process is idle while dbt starts.
+    Thread(target=import_module, args=["survhouse.exporting"]).start()
     if engine == "spark":
         build_on_spark(
             dataset,
@@ -54,4 +53,6 @@ def run(
         raise SurvhouseError("--inputs and --profiles-dir are for Spark. Add --engine spark.")
     else:
         build(dataset, raw, chosen.sql, home=home, full_refresh=full_refresh)
+    from survhouse.exporting import export
+
     return export(dataset, out, chosen.export, home=home, file_names=chosen.file_names)

@@ -13,7 +13,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from survhouse.tensors.export import export
+from survhouse import export
 
 KEY = "stay_id {id}, landmark_hours integer"
 TABLES = {
@@ -32,6 +32,7 @@ TABLES = {
     "attrition": "landmark_hours integer, step integer, reason varchar, excluded bigint, remaining bigint",
     "dropped_values": "landmark_hours integer, feature varchar, reason varchar, n_values bigint",
     "anomalies": "anomaly varchar, stays bigint",
+    "faults": "fault varchar",
 }
 SETTINGS = {
     "max_hours": 24,
@@ -146,7 +147,10 @@ def seeded_tables(stays=200, *, seed=0, features=4, causes=("death",), observed=
         "attrition": [
             step
             for hours, kept in zip(landmarks.tolist(), np.bincount(which).tolist(), strict=True)
-            for step in [(hours, 0, "all stays", 0, stays), (hours, 1, "not at risk", stays - kept, kept)]
+            for step in [
+                (hours, 0, "all_stays", 0, stays),
+                (hours, 1, "left_before_landmark", stays - kept, kept),
+            ]
         ],
     }
 

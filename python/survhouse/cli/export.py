@@ -21,6 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from survhouse.tensors.export import export
+    from survhouse.exporting import export
 
     export(args.dataset, args.out, dict(args.set))

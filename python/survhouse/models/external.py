@@ -5,15 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from survhouse.errors import SurvhouseError
 from survhouse.models.fitted import DESCRIPTION, Fitted, Layout
 from survhouse.models.protocol import Model
 from survhouse.models.training import MODEL_FOLDER, PREDICTIONS, stage_predictions
 from survhouse.outputs import claimed_folder, commit, finish_commit
-from survhouse.tensors.load import Split
-from survhouse.tensors.preprocessing import OTHER, Preprocessing
+from survhouse.tensors.preprocessing import Preprocessing
 
 ABSENT = "absent_features.json"
 
@@ -44,7 +41,7 @@ def predict(
     _require_same_clock(fitted.layout, applied.settings, dataset)
     if not len(applied.rows):
         raise SurvhouseError(f"The {dataset} warehouse has no {split} rows. Choose another --split.")
-    unmatched = _mask_unmatched_categories(preprocessing, applied.rows)
+    unmatched = applied.unmatched
     if preprocessing.columns and not applied.rows.mask.any():
         raise SurvhouseError(
             f"The {dataset} warehouse has none of the model's features. Give its features the same names."
@@ -59,19 +56,6 @@ def predict(
     if unmatched:
         print(f"With none of the model's categories in {dataset}, and so masked: {', '.join(unmatched)}")
     return out / PREDICTIONS
-
-
-def _mask_unmatched_categories(preprocessing: Preprocessing, rows: Split) -> list[str]:
-    """Mask and name the features whose values are spelt otherwise here: every row would pass for `other`."""
-    columns, unmatched = preprocessing.columns, []
-    is_used = rows.x[:, 0].max(axis=0) > 0
-    for feature in dict.fromkeys(column.feature for column in preprocessing.columns_of("category")):
-        own = np.array([column.kind == "category" and column.feature == feature for column in columns])
-        named = own & [column.category != OTHER for column in columns]
-        if named.any() and is_used[own].any() and not is_used[named].any():
-            rows.x[..., own] = rows.mask[..., own] = 0
-            unmatched.append(feature)
-    return unmatched
 
 
 def _model_folder(saved: Path) -> Path:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -14,7 +15,6 @@ from survhouse.errors import require_extra
 from survhouse.outputs import private_folder
 from survhouse.radiology.cache import VectorCache, open_cache
 from survhouse.radiology.model_files import fingerprint, model_folder
-from survhouse.tensors.settings import ExportSettings
 from survhouse.warehouse.connection import home_folder
 
 TEXTS_PER_COMMIT = 256
@@ -25,52 +25,65 @@ Encode = Callable[[list[str]], np.ndarray]
 
 
 class ReportVectors:
-    """The mean report vector of each row in the temporary table `export_rows`."""
+    """The mean report vector of each row."""
 
     def __init__(self, con: duckdb.DuckDBPyConnection, vectors: VectorCache, model: str) -> None:
         self._con, self._vectors = con, vectors
-        self._width = vectors.get([_EMPTY_TEXT]).shape[1]
-        self.embedding = {"fingerprint": model, "width": self._width}
+        self.embedding: dict[str, Any] = {"fingerprint": model, "width": vectors.get([_EMPTY_TEXT]).shape[1]}
 
-    def of_piece(self, piece: int, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    def of_rows(self, span: range) -> tuple[np.ndarray, np.ndarray]:
         """The vectors, zero where a row has no report, and the mask that says which rows have one."""
-        query = f"select place, digest from export_reports where piece = {piece} order by all"
-        place, digest = self._con.sql(query).fetchnumpy().values()
-        sums = np.zeros((n_rows, self._width))
+        place, digest = (
+            self._con.sql(f"""
+            select row_index - {span.start}, digest from row_reports
+            where row_index >= {span.start} and row_index < {span.stop} order by all
+        """)
+            .fetchnumpy()
+            .values()
+        )
+        sums = np.zeros((len(span), self.embedding["width"]))
         for start in range(0, len(place), _REPORTS_AT_ONCE):
             part = slice(start, start + _REPORTS_AT_ONCE)
             rows, firsts = np.unique(place[part], return_index=True)
             sums[rows] += np.add.reduceat(self._vectors.get(digest[part].tolist()), firsts, dtype=float)
-        counts = np.bincount(place, minlength=n_rows)
+        counts = np.bincount(place, minlength=len(span))
         return (sums / np.maximum(counts, 1)[:, None]).astype(np.float32), (counts > 0).astype(np.float32)
 
 
 @contextmanager
 def embed_reports(
-    con: duckdb.DuckDBPyConnection, settings: ExportSettings, home: str | Path | None
+    con: duckdb.DuckDBPyConnection,
+    reports: str,
+    home: str | Path | None,
+    model: str,
+    max_tokens: int,
+    batch_size: int,
 ) -> Iterator[ReportVectors]:
-    """Fill the cache with whatever it lacks. torch is imported only if that is anything."""
-    folder = model_folder(settings.radiology_model)
-    model = fingerprint(folder, settings.radiology_max_tokens)
+    """Fill the cache with whatever it lacks. torch is imported only if that is anything.
+
+    `reports` is a query for `row_index`, `is_training` and `text`.
+    """
+    folder = model_folder(model)
+    model = fingerprint(folder, max_tokens)
 
     @cache
     def encoder() -> Encode:
         require_extra("radiology", "torch", "transformers")
         from survhouse.radiology.encoder import Encoder
 
-        return Encoder(folder, settings.radiology_max_tokens, settings.radiology_batch_size)
+        return Encoder(folder, max_tokens, batch_size)
 
-    con.execute(r"""
-        create or replace temp table export_reports as
-        select split, piece, place, sha256(text) as digest
-        from reports inner join export_rows using (stay_id, landmark_hours)
+    con.execute(rf"""
+        create temp table row_reports as
+        select row_index, is_training, sha256(text) as digest
+        from ({reports})
         where regexp_matches(text, '\S')
-        order by piece
+        order by row_index
     """)
     with open_cache(private_folder(home_folder(home) / "embeddings") / f"{model[:32]}.sqlite") as vectors:
         if vectors.missing([_EMPTY_TEXT]):
             vectors.add([_EMPTY_TEXT], encoder()([""]))
-        digests = con.sql("select distinct digest from export_reports").fetchnumpy()["digest"]
+        digests = con.sql("select distinct digest from row_reports").fetchnumpy()["digest"]
         if missing := vectors.missing(digests.tolist()):
             _encode(con, missing, encoder(), vectors)
         yield ReportVectors(con, vectors, model)
@@ -84,8 +97,8 @@ def _encode(con: duckdb.DuckDBPyConnection, missing: set[str], encode: Encode, v
                 select distinct sha256(text) as digest, text
                 from reports
                 where sha256(text) in (
-                    select digest from export_reports
-                    group by digest having bool_or(split = 'train') = {is_training}
+                    select digest from row_reports
+                    group by digest having bool_or(is_training) = {is_training}
                 )
                 order by length(text), digest
             """)

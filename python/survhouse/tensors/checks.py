@@ -3,7 +3,7 @@
 import numpy as np
 
 from survhouse.errors import SurvhouseError
-from survhouse.tensors.preprocessing import Column
+from survhouse.tensors.transform import Column
 
 _TOLERANCE = 1e-3
 
@@ -16,7 +16,8 @@ class Tally:
         self.observed, self._sum, self._squares = np.zeros((3, len(columns)))
         self.rows_with = dict.fromkeys(shapes.keys() & {"icd", "rad_mask"}, 0)
 
-    def add(self, arrays: dict[str, np.ndarray], n_rows: int) -> None:
+    def add(self, arrays: dict[str, np.ndarray]) -> None:
+        n_rows = len(arrays["mask"])
         for name, shape in self._shapes.items():
             values = arrays[name]
             if values.shape != (n_rows, *shape) or values.dtype != np.float32:

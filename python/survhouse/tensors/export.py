@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -17,43 +17,37 @@ from survhouse.tensors import layout, manifest, survbench
 from survhouse.tensors.checks import Tally
 from survhouse.tensors.fitting import fit
 from survhouse.tensors.load import ARRAY_KEYS, SPLITS, Tensors, load, open_arrays
-from survhouse.tensors.preprocessing import FILE_NAME, Preprocessing
-from survhouse.tensors.rows import Rows, open_rows
+from survhouse.tensors.preprocessing import FILE_NAME, Preprocessing, embedded_reports
+from survhouse.tensors.reader import WarehouseReader, read_warehouse
 from survhouse.tensors.settings import ExportSettings
-from survhouse.tensors.summary import summarise
-from survhouse.tensors.transform import Transform, embedded_reports
-from survhouse.warehouse.connection import connect, read_settings
+from survhouse.tensors.transform import Transform
 
 _USUAL_EMBEDDING_WIDTH = 768
 
 
-def export(
+def write_export(
     dataset: str,
     out: str | Path,
-    settings: Mapping[str, Any] | ExportSettings | None = None,
-    *,
-    home: str | Path | None = None,
-    file_names: Mapping[str, str] | None = None,
+    settings: Mapping[str, Any] | ExportSettings | None,
+    home: str | Path | None,
+    file_names: Mapping[str, str],
+    add_files: Callable[[Tensors], None],
 ) -> Tensors:
-    """Export a built warehouse to the folder `out`, print a summary, and return the arrays.
-
-    `home` is the folder of warehouses. `file_names` renames files, as `output.files` does in SurvBench.
-    """
-    with connect(dataset, home) as con:
-        built_with = read_settings(con)
-        names = layout.resolve_names(dataset, built_with, file_names or {})
+    """Write the folder `out`. What `add_files` puts beside the staged tensors is committed with them."""
+    with read_warehouse(dataset, home, scratch=Path(out).expanduser()) as reader:
+        names = layout.resolve_names(dataset, reader.settings, file_names)
         if not isinstance(settings, ExportSettings):
-            settings = ExportSettings.parse(settings, sql_names=built_with)
+            settings = ExportSettings.parse(settings, sql_names=reader.settings)
         with claimed_folder(out) as (out, stage):
             ours = layout.earlier_files(out)
             layout.require_no_clash(out, [*names.values(), FILE_NAME], ours)
-            with open_rows(con, folder=out) as rows:
-                _write(dataset, rows, settings, home, _Files(stage, names))
+            description = _write(dataset, reader, settings, _Files(stage, names))
+            add_files(open_arrays(stage, description))
+            description["files"] = fingerprints(stage, file_names_in(stage))
+            (stage / MANIFEST).write_text(json.dumps(description, indent=1) + "\n", encoding="utf-8")
             layout.require_no_clash(out, file_names_in(stage), ours)
             commit(out, removing=ours)
-            tensors = load(out)
-    print(summarise(tensors))
-    return tensors
+            return load(out)
 
 
 class _Files:
@@ -70,36 +64,29 @@ class _Files:
         return path
 
 
-def _write(
-    dataset: str, rows: Rows, settings: ExportSettings, home: str | Path | None, files: _Files
-) -> None:
-    from survhouse.reporting.export_figures import write_export_figures  # matplotlib is slow to import
-
-    fitted, dropped = fit(rows, settings)
-    labels = {split: rows.labels(split) for split in SPLITS}
-    require_room(files.stage.parent, _size_in_bytes(rows, fitted, labels))
-    with embedded_reports(rows, settings, home, wanted=True) as reports:
+def _write(dataset: str, reader: WarehouseReader, settings: ExportSettings, files: _Files) -> dict[str, Any]:
+    """Write the arrays and pickles, and return the manifest, less its fingerprints."""
+    fitted, dropped = fit(reader, settings)
+    labels = {split: reader.labels(split) for split in SPLITS}
+    require_room(files.stage.parent, reader.scratch_bytes + _size_in_bytes(reader, fitted, labels))
+    with embedded_reports(reader, settings) as reports:
         fitted = replace(fitted, embedding=reports.embedding if reports else None)
-        transform = Transform(fitted, rows, reports)
-        tallies = {split: _write_features(rows, fitted, transform, split, files) for split in SPLITS}
+        transform = fitted.transform(reader, reports)
+        tallies = {split: _write_features(reader, fitted, transform, split, files) for split in SPLITS}
     _write_labels(labels, files)
     fitted.save(files.stage / FILE_NAME)
     np.save(files["cuts"], fitted.cuts)
     np.save(files["out_features"], np.int64(len(fitted.cuts)))
-    np.save(files["n_events"], np.int64(len(rows.causes)))
+    np.save(files["n_events"], np.int64(len(reader.causes)))
     for key, content in survbench.pickles(fitted, labels, tallies["train"].observed).items():
         files[key].write_bytes(content)
 
-    description = manifest.describe(dataset, rows, fitted, dropped, labels, tallies)
-    description["file_names"] = files.used
-    write_export_figures(open_arrays(files.stage, description), files.stage / "figures")
-    description["files"] = fingerprints(files.stage, file_names_in(files.stage))
-    (files.stage / MANIFEST).write_text(json.dumps(description, indent=1) + "\n", encoding="utf-8")
+    return manifest.describe(dataset, reader, fitted, dropped, labels, tallies) | {"file_names": files.used}
 
 
-def _size_in_bytes(rows: Rows, fitted: Preprocessing, labels: dict[str, dict[str, Any]]) -> int:
-    per_row = 2 * rows.n_windows * len(fitted.columns) + len(fitted.icd_codes or [])
-    if rows.settings["radiology"]:
+def _size_in_bytes(reader: WarehouseReader, fitted: Preprocessing, labels: dict[str, dict[str, Any]]) -> int:
+    per_row = 2 * reader.n_windows * len(fitted.columns) + len(fitted.icd_codes or [])
+    if reader.settings["radiology"]:
         per_row += 2 * _USUAL_EMBEDDING_WIDTH + 1
     arrays = [
         array
@@ -107,23 +94,26 @@ def _size_in_bytes(rows: Rows, fitted: Preprocessing, labels: dict[str, dict[str
         for array in (*split.values(), *split["groups"].values())
         if isinstance(array, np.ndarray)
     ]
-    return 4 * per_row * sum(map(rows.count, SPLITS)) + sum(array.nbytes for array in arrays)
+    return 4 * per_row * sum(map(len, reader.rows.values())) + sum(array.nbytes for array in arrays)
 
 
 def _write_features(
-    rows: Rows, fitted: Preprocessing, transform: Transform, split: str, files: _Files
+    reader: WarehouseReader, fitted: Preprocessing, transform: Transform, split: str, files: _Files
 ) -> Tally:
     """Stream one split to .npy files, a piece at a time."""
-    tally = Tally(split, fitted.columns, transform.shapes)
+    tally, n_rows = Tally(split, fitted.columns, transform.shapes), len(reader.rows[split])
     with ExitStack() as stack:
         streams = {}
         for name, shape in transform.shapes.items():
             streams[name] = stack.enter_context(files[ARRAY_KEYS[name].format(s=split)].open("wb"))
-            header = {"descr": "<f4", "fortran_order": False, "shape": (rows.count(split), *shape)}
+            header = {"descr": "<f4", "fortran_order": False, "shape": (n_rows, *shape)}
             write_array_header_1_0(streams[name], header)
-        for piece in tqdm(rows.pieces_of(split), f"Writing {split}", unit=" pieces", delay=2, disable=None):
-            arrays = transform(piece)
-            tally.add(arrays, piece.n_rows)
+        bar = stack.enter_context(
+            tqdm(desc=f"Writing {split}", total=n_rows, unit=" rows", delay=2, disable=None)
+        )
+        for arrays in transform.pieces(split):
+            tally.add(arrays)
+            bar.update(len(arrays["x"]))
             for name, stream in streams.items():
                 stream.write(arrays[name].ravel().data)
     if split == "train":

@@ -1,53 +1,47 @@
 """Learn the preprocessing. Only training rows are read here."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
+from sklearn.preprocessing import StandardScaler
 
 from survhouse.errors import SurvhouseError
-from survhouse.tensors.cells import Cells, Piece, sorting
-from survhouse.tensors.preprocessing import OTHER, Column, Preprocessing
-from survhouse.tensors.rows import Rows
+from survhouse.tensors.preprocessing import Preprocessing, task_of
+from survhouse.tensors.reader import WarehouseReader
 from survhouse.tensors.settings import ExportSettings
+from survhouse.tensors.transform import OTHER, Column
 
-MEDIAN_VALUES_AT_ONCE = 10_000_000
+WINDOWS_PER_FIT = 1_000_000
 _ROUNDING = 1e-11  # a relative spread this small comes from averaging equal numbers
 
 Dropped = list[dict[str, Any]]
 
 
-def fit(rows: Rows, settings: ExportSettings) -> tuple[Preprocessing, Dropped]:
+def fit(reader: WarehouseReader, settings: ExportSettings) -> tuple[Preprocessing, Dropped]:
     """The preprocessing, less its `embedding`, and the features that it leaves out, with reasons."""
-    cuts = _cuts(_training_event_times(rows), rows.horizon, settings)
+    cuts = _cuts(_training_event_times(reader), reader.horizon, settings)
     dropped: Dropped = []
     columns = [
-        *_numeric_columns(rows, "dynamic", rows.dynamic, settings, dropped),
-        *_numeric_columns(rows, "static", rows.static, settings, dropped),
-        *_one_hot_columns(rows, settings, dropped),
+        *_numeric_columns(reader, "dynamic", settings, dropped),
+        *_numeric_columns(reader, "static", settings, dropped),
+        *_one_hot_columns(reader, settings, dropped),
     ]
-    codes = _commonest_codes(rows, settings.top_n_codes) if rows.settings["icd"] else None
-    return Preprocessing(settings, task_of(rows), _named_apart(columns), codes, None, cuts), dropped
+    codes = _commonest_codes(reader, settings.top_n_codes) if reader.settings["icd"] else None
+    return Preprocessing(settings, task_of(reader), _named_apart(columns), codes, None, cuts), dropped
 
 
-def task_of(rows: Rows) -> dict[str, Any]:
-    """What two warehouses must share for one's preprocessing to mean the same in the other."""
-    names = ["outcome", "max_horizon_hours", "num_windows", "window_size_hours"]
-    return {**{name: rows.settings[name] for name in names}, "causes": list(rows.causes.values())}
-
-
-def _training_event_times(rows: Rows) -> np.ndarray:
-    if not rows.count("train"):
+def _training_event_times(reader: WarehouseReader) -> np.ndarray:
+    if not reader.rows["train"]:
         raise SurvhouseError("No patient fell in the training split. Raise `train`, or widen the cohort.")
-    times = rows.con.sql(
-        "select duration_hours::double as t from export_rows where split = 'train' and event > 0"
-    )
+    times = reader.con.sql("select duration_hours::double as t from training_rows where event > 0")
     event_times = times.fetchnumpy()["t"]
     if not len(event_times):
         raise SurvhouseError(
-            f"The training split has no events within the horizon of {rows.horizon:g} h. "
+            f"The training split has no events within the horizon of {reader.horizon:g} h. "
             "Widen the cohort, raise max_horizon_hours or choose another outcome."
         )
     return np.asarray(event_times)
@@ -70,67 +64,64 @@ def _is_dropped(kind: str, feature: str, share: float, settings: ExportSettings,
 
 
 def _numeric_columns(
-    rows: Rows, kind: str, cells: Cells, settings: ExportSettings, dropped: Dropped
+    reader: WarehouseReader, kind: str, settings: ExportSettings, dropped: Dropped
 ) -> Iterator[Column]:
-    train = rows.pieces_of("train")
-    n_windows = rows.count("train") * cells.n_windows
-    counts, means, deviations = _moments(cells, train)
+    features = reader.features_of(kind)
+    n_windows = reader.n_windows if kind == "dynamic" else 1
+    n_possible = len(reader.rows["train"]) * n_windows
+    n_parts = n_possible // WINDOWS_PER_FIT + 1  # of each feature
+    query = f"""
+        select (number * {n_parts} + row_index * {n_windows} // {WINDOWS_PER_FIT})::integer, 0, value
+        from {kind}_values
+        inner join training_rows using (stay_id, landmark_hours)
+        inner join (
+            select distinct feature, dense_rank() over (order by feature) - 1 as number
+            from features where kind = '{kind}'
+        ) using (feature)
+    """
+    parts = (placed["value"] for placed in reader.grouped(query, len(features) * n_parts))
     method = settings.dynamic_method if kind == "dynamic" else settings.static_method
-    typical = _medians(cells, train, counts) if method == "median" else means
-    statistics = np.column_stack([counts, means, deviations, typical]).tolist()
-    for feature, (count, mean, deviation, fill) in zip(cells.names, statistics, strict=True):
-        if _is_dropped(kind, feature, count / n_windows, settings, dropped):
+    for feature in features:
+        count, mean, deviation, typical = _statistics(islice(parts, n_parts), method)
+        if _is_dropped(kind, feature, count / n_possible, settings, dropped):
             continue
         if not np.isfinite(deviation):
             raise SurvhouseError(f"{feature} has values too large to scale. Correct them or leave it out.")
         is_scaled = settings.scaling_method == "standard"
         is_standardised = is_scaled and deviation > _ROUNDING * abs(mean)
         shift, scale = mean if is_scaled else 0.0, deviation if is_standardised else 1.0
-        fill = 0.0 if method == "zero" else (fill - shift) / scale
-        unit = rows.units[kind, feature]
+        fill = 0.0 if method == "zero" else (typical - shift) / scale
+        unit = reader.units[kind, feature]
         yield Column(feature, kind, feature, None, unit, shift, scale, fill, is_standardised)
 
 
 @np.errstate(over="ignore", invalid="ignore")  # the caller refuses an overflow by name
-def _moments(cells: Cells, train: list[Piece]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each name's count, mean and population SD, merging pieces by Chan's formula."""
-    n_names = len(cells.names)
-    count, mean, squares = np.zeros((3, n_names))
-    for piece in train:
-        name, value = cells.in_order(piece)
-        n = np.bincount(name, minlength=n_names)
-        piece_mean = np.bincount(name, value, n_names) / np.maximum(n, 1)
-        step, weight = piece_mean - mean, n / np.maximum(count + n, 1)
-        squares += np.bincount(name, (value - piece_mean[name]) ** 2, n_names) + step**2 * count * weight
-        mean += step * weight
-        count += n
-    return count, mean, np.sqrt(squares / count)
+def _statistics(parts: Iterable[np.ndarray], method: str) -> tuple[int, float, float, float]:
+    """One feature's count, mean, population SD and typical value. Only a median needs all parts at once."""
+    # One scaler for all features would not do: a column that is all NaN in a batch makes its variance NaN.
+    scaler, kept = StandardScaler(), []
+    for values in filter(len, parts):
+        scaler.partial_fit(np.sort(values)[:, None])  # sorted, so that the warehouse's order moves no sum
+        kept += [values] if method == "median" else []
+    if not hasattr(scaler, "mean_"):
+        return 0, 0, 0, 0
+    mean, deviation = scaler.mean_.item(), np.sqrt(scaler.var_.clip(0)).item()
+    return (
+        int(scaler.n_samples_seen_),
+        mean,
+        deviation,
+        np.median(np.concatenate(kept)).item() if kept else mean,
+    )
 
 
-def _medians(cells: Cells, train: list[Piece], counts: np.ndarray) -> np.ndarray:
-    """Exact medians, of as many names at a time as fit in memory."""
-    medians = np.zeros(len(counts))
-    rounds = np.cumsum(counts) // MEDIAN_VALUES_AT_ONCE
-    for round_ in np.unique(rounds):
-        is_chosen = rounds == round_
-        records = np.concatenate([part[is_chosen[part["name"]]] for part in map(cells.records, train)])
-        values = records["value"][sorting(records["name"], len(counts))]
-        groups = np.split(values, np.cumsum(counts[is_chosen], dtype=int)[:-1])
-        medians[is_chosen] = [np.median(group) if len(group) else 0 for group in groups]
-    return medians
-
-
-def _one_hot_columns(rows: Rows, settings: ExportSettings, dropped: Dropped) -> Iterator[Column]:
-    if not rows.settings["static"]:
-        return
+def _one_hot_columns(reader: WarehouseReader, settings: ExportSettings, dropped: Dropped) -> Iterator[Column]:
     n_rows: Counter[str] = Counter()
     common = defaultdict(list)
-    for feature, category, count, share in rows.con.sql("""
-        with train as (from export_rows where split = 'train')
+    for feature, category, count, share in reader.con.sql("""
         select
             feature, category, count(*),
-            count(distinct patient_id) / (select count(distinct patient_id) from train)
-        from statics inner join train using (stay_id, landmark_hours)
+            count(distinct patient_id) / (select count(distinct patient_id) from training_rows)
+        from statics inner join training_rows using (stay_id, landmark_hours)
         where category notnull
         group by feature, category
         order by feature, category
@@ -138,8 +129,8 @@ def _one_hot_columns(rows: Rows, settings: ExportSettings, dropped: Dropped) -> 
         n_rows[feature] += count
         if share >= settings.rare_category_threshold and category != OTHER:
             common[feature].append(category)
-    for feature in (feature for kind, feature in rows.units if kind == "category"):
-        share = n_rows[feature] / rows.count("train")
+    for feature in reader.features_of("category"):
+        share = n_rows[feature] / len(reader.rows["train"])
         if _is_dropped("category", feature, share, settings, dropped):
             continue
         if not common[feature]:
@@ -152,10 +143,13 @@ def _one_hot_columns(rows: Rows, settings: ExportSettings, dropped: Dropped) -> 
             yield Column(f"{feature}={category}", "category", feature, category)
 
 
-def _commonest_codes(rows: Rows, top_n: int) -> list[str]:
-    counts, _, _ = _moments(rows.codes, rows.pieces_of("train"))
-    ranked = sorted((-count, code) for count, code in zip(counts, rows.codes.names, strict=True) if count)
-    return [code for _, code in ranked[:top_n]]
+def _commonest_codes(reader: WarehouseReader, top_n: int) -> list[str]:
+    commonest = reader.con.sql(f"""
+        select code from diagnoses semi join training_rows using (stay_id, landmark_hours)
+        where code notnull
+        group by code order by count(*) desc, code limit {top_n}
+    """)
+    return [code for (code,) in commonest.fetchall()]
 
 
 def _named_apart(columns: list[Column]) -> list[Column]:

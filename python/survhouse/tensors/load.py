@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from survhouse.errors import SurvhouseError
-from survhouse.outputs import MANIFEST, finish_commit
+from survhouse.outputs import MANIFEST, fingerprints, finish_commit
 
 FORMAT_VERSION = 1
 SPLITS = ("train", "val", "test")
@@ -72,9 +72,8 @@ def load(path: str | Path, *, verify: bool = False) -> Tensors:
     manifest = read_manifest(path)
     tensors = open_arrays(path, manifest)
     if verify:
-        from survhouse.tensors.layout import earlier_files
-
-        if changed := sorted(manifest["files"].keys() - earlier_files(path)):
+        found = fingerprints(path, [name for name in manifest["files"] if (path / name).is_file()])
+        if changed := sorted(name for name, digest in manifest["files"].items() if found.get(name) != digest):
             raise _damaged(path / changed[0], "has changed since it was written")
     if read_manifest(path) != manifest:
         raise SurvhouseError(f"The export in {path} was replaced while it was being opened. Try again.")

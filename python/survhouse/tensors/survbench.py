@@ -1,14 +1,14 @@
 """The small files that programs written for SurvBench expect. survhouse never reads its pickles back."""
 
 import pickle
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
+from sklearn.preprocessing import StandardScaler
 
 from survhouse.tensors.preprocessing import Preprocessing
 
-_PROTOCOL = 3  # the newest without frames, which `_scaler` relies on
+_PROTOCOL = 3  # fixed, so that the bytes do not change with Python's default
 
 
 def pickles(
@@ -19,9 +19,9 @@ def pickles(
         **{f"y_{split}": (labels[split]["durations"], labels[split]["events"]) for split in ("train", "val")},
         "feature_names": _feature_names(fitted),
         "modality_info": _modality_info(fitted),
+        "scaler": _scaler(fitted, observed),
     }
-    files = {key: pickle.dumps(content, _PROTOCOL) for key, content in contents.items()}
-    return {**files, "scaler": _scaler(fitted, observed)}
+    return {key: pickle.dumps(content, _PROTOCOL) for key, content in contents.items()}
 
 
 def _feature_names(fitted: Preprocessing) -> dict[str, Any]:
@@ -54,19 +54,11 @@ def _modality_info(fitted: Preprocessing) -> dict[str, Any]:
     }
 
 
-def _scaler(fitted: Preprocessing, observed: np.ndarray) -> bytes:
-    """A pickled StandardScaler, put together without importing scikit-learn, which takes a second."""
-    scale = np.array([column.scale for column in fitted.columns])
-    state = {
-        "mean_": np.array([column.mean for column in fitted.columns]),
-        "scale_": scale,
-        "var_": scale**2,
-        "n_features_in_": len(scale),
-        "n_samples_seen_": observed.astype(np.int64),
-        "_sklearn_version": version("scikit-learn"),
-    }
-    body = pickle.dumps(state, _PROTOCOL)
-    construct = (
-        pickle.GLOBAL + b"sklearn.preprocessing\nStandardScaler\n" + pickle.EMPTY_TUPLE + pickle.REDUCE
-    )
-    return body[:2] + construct + body[2:-1] + pickle.BUILD + pickle.STOP
+def _scaler(fitted: Preprocessing, observed: np.ndarray) -> StandardScaler:
+    """One scaler for all columns, which leaves alone those that the export does not scale."""
+    scaler = StandardScaler()
+    scaler.mean_ = np.array([column.mean for column in fitted.columns])
+    scaler.scale_ = np.array([column.scale for column in fitted.columns])
+    scaler.var_ = scaler.scale_**2
+    scaler.n_features_in_, scaler.n_samples_seen_ = len(fitted.columns), observed.astype(np.int64)
+    return scaler

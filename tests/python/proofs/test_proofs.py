@@ -124,7 +124,7 @@ class Builds:
 @pytest.fixture(autouse=True)
 def no_figures(monkeypatch):
     """They are drawn from the arrays that are compared here, and would add a tenth to the time."""
-    monkeypatch.setattr("survhouse.reporting.export_figures.write_export_figures", lambda *_: None)
+    monkeypatch.setattr("survhouse.exporting.write_export_figures", lambda *_: None)
 
 
 @pytest.fixture(scope="module")
@@ -233,10 +233,11 @@ def test_fitting_on_held_out_patients_is_caught(builds_of, monkeypatch, tmp_path
     export = import_module("survhouse.tensors.export")
     fit = export.fit
 
-    def fit_on_everyone(rows, settings):
+    def fit_on_everyone(reader, settings):
+        reader.con.execute("create or replace temp view training_rows as from export_rows")
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(rows, "pieces_of", lambda split: rows.pieces)
-            return fit(rows, settings)
+            patch.setitem(reader.rows, "train", range(reader.rows["test"].stop))
+            return fit(reader, settings)
 
     builds = builds_of("eicu")
     sources = {"before": builds.original, "after": builds.other_held_out_patients}

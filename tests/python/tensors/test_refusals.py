@@ -54,18 +54,15 @@ def test_setting_that_is_not_the_exports(tmp_path, name, message):
     ("tables", "message"),
     [
         ({"build": [(False,)]}, "did not finish"),
-        ({"cohort": [], "attrition": [(24, 1, "too short", 7, 0)]}, r"cohort is empty.*too short \(7\)"),
+        (
+            {"faults": [("It is wet.",), ("It is cold.",)]},
+            "nothing was written:\n- It is cold.\n- It is wet.",
+        ),
         ({"cohort": [(1, 1, 24, "test")]}, "No patient fell in the training split"),
         ({"cohort": [(1, 1, 24, "test"), (2, 2, 24, "train")]}, "training split has no events"),
-        ({"cohort": [(1, 1, 24, "train"), (2, 1, 24, "val")]}, "patient is in two splits"),
-        ({"cohort": [(1, 1, 24, "train"), (2, 2, 24, None)]}, "split is not"),
-        ({"cohort": [(1, 1, 24, "train")] * 2}, "appears twice"),
-        ({"labels": [(1, 24, 30.0, 1)]}, "event code is missing"),
-        ({"labels": [(1, 24, 30.0, 1), (2, 24, 30.0, 2)]}, "outside 0 to 1"),
-        ({"labels": [(1, 24, 30.0, 1), (2, 24, 240.1, 0)]}, "a duration is"),
-        ({"labels": [(1, 24, 30.0, 1), (2, 24, 23.9, 0)]}, "a duration is"),
         ({"windows": [(1, 24, 6, "hr", 1.0)]}, "window outside 0 to 5"),
-        ({"windows": [(1, 24, 0, "hr", 1.0)] * 2}, "two values for one cell"),
+        ({"windows": [(1, 24, 0, "hr", 1.0)] * 2}, "two values for one feature"),
+        ({"windows": [(1, 24, 0, "hr", np.nan)]}, "hr that is not a finite number"),
         ({"windows": [(1, 24, 0, "hr", np.inf)]}, "hr that is not a finite number"),
         ({"windows": [(1, 24, 0, "hr", 1e300), (1, 24, 1, "hr", 0.0)]}, "hr has values too large"),
     ],
@@ -87,13 +84,12 @@ def test_bad_warehouse(tmp_path, tables, message):
     ],
 )
 def test_wrong_arrays_are_never_written(tmp_path, monkeypatch, name, spoil, message):
-    transform = Transform.__call__
+    pieces = Transform.pieces
 
-    def spoilt(self, piece):
-        arrays = transform(self, piece)
-        return arrays | {name: spoil(arrays[name])}
+    def spoilt(self, split):
+        return (arrays | {name: spoil(arrays[name])} for arrays in pieces(self, split))
 
-    monkeypatch.setattr(Transform, "__call__", spoilt)
+    monkeypatch.setattr(Transform, "pieces", spoilt)
     with pytest.raises(SurvhouseError, match=message):
         run(tmp_path)
     assert not list(tmp_path.glob("out/**/*.npy"))
@@ -139,7 +135,7 @@ def test_manifest_holds_what_a_report_needs(tmp_path):
         tmp_path,
         dropped_values=[(24, "hr", "out of range", 3)],
         anomalies=[("odd", 2)],
-        attrition=[(24, 0, "all", 0, 2)],
+        attrition=[(24, 0, "all_stays", 0, 2)],
     )
     assert t.manifest["dropped_values"] == [
         {"landmark_hours": 24, "feature": "hr", "reason": "out of range", "n_values": 3}

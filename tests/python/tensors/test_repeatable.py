@@ -1,19 +1,22 @@
 """Bytes depend on the rows alone, and training bytes on the training rows alone."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from fake_warehouse import seeded_tables, write_warehouse
 from survhouse import export
-from survhouse.tensors import cells, rows
+from survhouse.tensors import fitting, grouping, transform
 
 ROW_TABLES = ["cohort", "labels", "windows", "statics", "diagnoses"]
 
 
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(rows, "WINDOWS_PER_PIECE", 300)
-    monkeypatch.setattr(cells, "BATCH_CELLS", 500)
+    monkeypatch.setattr(transform, "WINDOWS_PER_PIECE", 300)
+    monkeypatch.setattr(fitting, "WINDOWS_PER_FIT", 400)
+    monkeypatch.setattr(grouping, "VALUES_PER_BATCH", 500)
 
 
 def as_rows(tables):
@@ -41,11 +44,7 @@ def test_row_order_threads_and_path_change_no_byte(tmp_path, monkeypatch):
 
 
 def test_that_check_catches_sums_taken_in_arrival_order(tmp_path, monkeypatch):
-    def as_they_come(self, piece):
-        records = self.records(piece)
-        return records["name"], records["value"]
-
-    monkeypatch.setattr(cells.Cells, "in_order", as_they_come)
+    monkeypatch.setattr(fitting, "np", SimpleNamespace(**vars(np) | {"sort": np.asarray}))
     assert "preprocessing.json" in shuffling_changes(tmp_path, monkeypatch)
 
 
@@ -75,5 +74,10 @@ def test_other_splits_move_nothing_of_training(tmp_path, settings):
 
 
 def test_that_check_catches_a_vocabulary_from_all_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr("survhouse.tensors.fitting._commonest_codes", lambda rows, _: rows.codes.names)
+    def all_codes(reader, _):
+        return [
+            code for (code,) in reader.con.sql("select distinct code from diagnoses order by 1").fetchall()
+        ]
+
+    monkeypatch.setattr(fitting, "_commonest_codes", all_codes)
     assert "x_train_icd.npy" in other_splits_change(tmp_path)

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from fake_warehouse import seeded_tables, write_warehouse
 from survhouse import export
-from survhouse.tensors import cells, fitting, rows
+from survhouse.tensors import fitting, grouping, transform
 
 SPLITS = {1: "train", 2: "train", 3: "train", 4: "train", 5: "val", 6: "test"}
 HAND = {
@@ -75,6 +75,13 @@ def test_defaults(hand):
             "observed_share": 0,
         }
     ]
+
+
+def test_a_feature_may_be_absent_from_some_parts_of_the_fit(hand, monkeypatch):
+    monkeypatch.setattr(fitting, "WINDOWS_PER_FIT", 1)
+    monkeypatch.setattr(transform, "WINDOWS_PER_PIECE", 1)
+    t = hand(dynamic_method="median")
+    assert_allclose(t.train.x[..., 1], [[-0.5, 2, -0.5], *[[-0.5] * 3] * 3])
 
 
 def test_constant_feature_is_centred_but_not_blown_up(hand):
@@ -166,9 +173,9 @@ def test_modality_switches(tmp_path, timeseries, static, icd):
 
 @pytest.mark.parametrize("method", ["zero", "forward_fill", "median"])
 def test_many_pieces_and_landmarks_agree_with_pandas(tmp_path, monkeypatch, method):
-    monkeypatch.setattr(rows, "WINDOWS_PER_PIECE", 200)
-    monkeypatch.setattr(cells, "BATCH_CELLS", 700)
-    monkeypatch.setattr(fitting, "MEDIAN_VALUES_AT_ONCE", 1500)
+    monkeypatch.setattr(transform, "WINDOWS_PER_PIECE", 200)
+    monkeypatch.setattr(grouping, "VALUES_PER_BATCH", 700)
+    monkeypatch.setattr(fitting, "WINDOWS_PER_FIT", 250)
     tables = seeded_tables(150, seed=len(method), landmark_hours=[24, 48])
     t = export("eicu", tmp_path / "out", {"dynamic_method": method}, home=write_warehouse(tmp_path, **tables))
 

@@ -40,8 +40,39 @@ def test_features_match_by_name_and_absent_ones_are_masked(tensors, tmp_path):
     assert applied.absent == ["vital_0", "vital_2", "vital_3", "age", "sex", "diagnoses"]
     z = (100 - fitted.columns[1].mean) / fitted.columns[1].scale
     assert applied.rows.x[0, :, 1] == pytest.approx([0, 0, z, z, z, z])
-    assert_array_equal(applied.rows.mask[0, 2], [0, 1, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1])
-    assert_array_equal(applied.rows.x[0, 0, 8:], [0, 0, 0, 1])
+    assert_array_equal(applied.rows.mask[0, 2, :8], [0, 1, 0, 0, 0, 0, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("second_unit", "unmatched", "x"),
+    [("CCU", [], [[0, 0, 0, 1], [1, 0, 0, 0]]), ("Neuro", ["unit"], [[0, 0, 0, 0], [0, 0, 0, 0]])],
+)
+def test_a_feature_is_masked_only_if_none_of_its_categories_match(
+    tensors, tmp_path, second_unit, unmatched, x
+):
+    second = {
+        "cohort": (8, 8, 24, "test"),
+        "labels": (8, 24, 240.0, 0),
+        "statics": (8, 24, "unit", None, second_unit),
+    }
+    tables = ELSEWHERE | {name: [*ELSEWHERE[name], row] for name, row in second.items()}
+    applied = Preprocessing.load(tensors.path).apply("eicu", home=write_warehouse(tmp_path, **tables))
+    assert applied.unmatched == unmatched
+    assert_array_equal(applied.rows.x[:, 0, 8:], x)
+    assert_array_equal(applied.rows.mask[..., 8:], not unmatched)
+
+
+def test_an_empty_split_gives_no_rows(tensors, tmp_path):
+    applied = Preprocessing.load(tensors.path).apply(
+        "eicu", "val", home=write_warehouse(tmp_path, **ELSEWHERE)
+    )
+    assert applied.rows.x.shape == (0, 6, 12)
+
+
+def test_a_warehouse_with_faults_is_refused(tensors, tmp_path):
+    home = write_warehouse(tmp_path, faults=[("It is wet.",)], **ELSEWHERE)
+    with pytest.raises(SurvhouseError, match="It is wet"):
+        Preprocessing.load(tensors.path).apply("eicu", home=home)
 
 
 @pytest.mark.parametrize("settings", [{"outcome": "unit_exit"}, {"num_windows": 3}, {"window_size_hours": 2}])
