@@ -71,13 +71,14 @@ def _numeric_columns(
     n_possible = len(reader.rows["train"]) * n_windows
     n_parts = n_possible // WINDOWS_PER_FIT + 1  # of each feature
     query = f"""
-        select (number * {n_parts} + row_index * {n_windows} // {WINDOWS_PER_FIT})::integer, 0, value
-        from {kind}_values
+        select (number * {n_parts} + row_index * {n_windows} // {WINDOWS_PER_FIT})::integer, 0, value::double
+        from numbers
         inner join training_rows using (stay_id, landmark_hours)
         inner join (
             select distinct feature, dense_rank() over (order by feature) - 1 as number
             from features where kind = '{kind}'
         ) using (feature)
+        where kind = '{kind}'
     """
     parts = (placed["value"] for placed in reader.grouped(query, len(features) * n_parts))
     method = settings.dynamic_method if kind == "dynamic" else settings.static_method
@@ -105,13 +106,9 @@ def _statistics(parts: Iterable[np.ndarray], method: str) -> tuple[int, float, f
         kept += [values] if method == "median" else []
     if not hasattr(scaler, "mean_"):
         return 0, 0, 0, 0
-    mean, deviation = scaler.mean_.item(), np.sqrt(scaler.var_.clip(0)).item()
-    return (
-        int(scaler.n_samples_seen_),
-        mean,
-        deviation,
-        np.median(np.concatenate(kept)).item() if kept else mean,
-    )
+    typical = np.median(np.concatenate(kept)) if kept else scaler.mean_
+    deviation = np.sqrt(scaler.var_.clip(0))
+    return int(scaler.n_samples_seen_), scaler.mean_.item(), deviation.item(), typical.item()
 
 
 def _one_hot_columns(reader: WarehouseReader, settings: ExportSettings, dropped: Dropped) -> Iterator[Column]:

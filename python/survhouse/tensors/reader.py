@@ -26,7 +26,7 @@ _SWITCHES = {"dynamic": "timeseries", "static": "static", "category": "static"}
 class WarehouseReader:
     """Numbers the rows by split, stay and landmark, in the temporary table `export_rows`.
 
-    The views `dynamic_values` and `static_values` give both kinds of number one shape.
+    The view `numbers` holds the values of dynamic and static features in one shape.
     """
 
     def __init__(self, con: duckdb.DuckDBPyConnection, home: str | Path | None, scratch: Path) -> None:
@@ -45,11 +45,11 @@ class WarehouseReader:
                 ) - 1 as row_index
                 from cohort left join labels using (stay_id, landmark_hours);
             create temp view training_rows as from export_rows where split = 'train';
-            create temp view dynamic_values as
-                select stay_id, landmark_hours, feature, window_index, value::double as value
-                from windows where {self.settings["timeseries"]};
-            create temp view static_values as
-                select stay_id, landmark_hours, feature, 0 as window_index, value::double as value
+            create temp view numbers as
+                select stay_id, landmark_hours, 'dynamic' as kind, feature, window_index, value
+                from windows where {self.settings["timeseries"]}
+                union all
+                select stay_id, landmark_hours, 'static', feature, 0, value
                 from statics semi join (from features where kind = 'static') using (feature)
                 where {self.settings["static"]};
         """)
@@ -117,18 +117,17 @@ def read_warehouse(
 
 def _require_sound_values(reader: WarehouseReader) -> None:
     """A bad window would put a value in another's place, and a NaN would pass for a missing value."""
-    [(feature, is_in_a_window)] = reader.con.sql(f"""
-        select min(feature), bool_and(is_in_a_window)
-        from (
-            select *, (window_index between 0 and {reader.n_windows - 1}) is true as is_in_a_window
-            from (from dynamic_values union all from static_values)
-        )
-        where not is_in_a_window or isfinite(value) is not true
+    last = reader.n_windows - 1
+    [(outside, not_finite)] = reader.con.sql(f"""
+        select
+            bool_or((window_index between 0 and {last}) is not true),
+            min(feature) filter (isfinite(value) is not true)
+        from numbers where (window_index between 0 and {last} and isfinite(value)) is not true
     """).fetchall()
-    if is_in_a_window:
-        raise inconsistent(f"it has a value of {feature} that is not a finite number")
-    if feature is not None:
-        raise inconsistent(f"it has a window outside 0 to {reader.n_windows - 1}")
+    if outside:
+        raise inconsistent(f"it has a window outside 0 to {last}")
+    if not_finite is not None:
+        raise inconsistent(f"it has a value of {not_finite} that is not a finite number")
 
 
 def inconsistent(fault: str) -> SurvhouseError:

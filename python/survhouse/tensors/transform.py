@@ -97,15 +97,9 @@ class Transform:
                     ({line} % {size} * {self._width})::integer as start
                 from export_rows where split = '{split}'
             )
-            select piece, (start + place + window_index * {self._n_dynamic})::integer, value
-            from dynamic_values
-            inner join rows using (stay_id, landmark_hours) inner join places using (feature)
-            where kind = 'dynamic'
-            union all
-            select piece, start + place, value
-            from static_values
-            inner join rows using (stay_id, landmark_hours) inner join places using (feature)
-            where kind = 'static'
+            select piece, (start + place + window_index * {self._n_dynamic})::integer, value::double
+            from numbers
+            inner join rows using (stay_id, landmark_hours) inner join places using (kind, feature)
             union all
             select piece, start + coalesce(own.place, other.place), 1
             from statics as s
