@@ -17,7 +17,7 @@ import torch
 from survhouse import export
 from survhouse.radiology.encoder import Encoder
 from survhouse.radiology.model_files import model_folder
-from survhouse.tensors.settings import ExportSettings
+from survhouse.settings.export import ExportSettings
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/python"))
 from fake_warehouse import write_warehouse

@@ -7,12 +7,13 @@ from survhouse.errors import SurvhouseError
 
 # Imported on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
+    "init": "new_study",
     "synth": "synthetic",
     "check": "warehouse.check",
     "build": "warehouse.build",
     "sql": "warehouse.query",
     "inputs": "spark.layer",
-    "export": "tensors.export",
+    "export": "exporting",
     "load": "tensors.load",
     "run": "pipeline",
     "train": "models.training",

@@ -9,6 +9,7 @@ from types import ModuleType
 from survhouse.errors import SurvhouseError
 
 COMMANDS = {
+    "init": "make a study: a small dbt project for your own settings, seeds and models",
     "run": "check the raw files, build the warehouse and export tensors",
     "check": "say in seconds what is missing or wrong in the raw files",
     "sql": "query a warehouse, read-only",

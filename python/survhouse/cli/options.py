@@ -15,6 +15,12 @@ def add_set_option(parser: argparse.ArgumentParser, example: str) -> None:
     )
 
 
+def add_study_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--study", metavar="NAME", help="the study to read, if it was built with --set study=NAME"
+    )
+
+
 def _assignment(text: str) -> tuple[str, object]:
     key, equals, value = text.partition("=")
     if not equals:

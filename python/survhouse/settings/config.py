@@ -66,8 +66,21 @@ def gather(
                 raise SurvhouseError(f"Setting {name} needs one value for {key!r}, as in {{{key}: name}}.")
     sql = {name: value for name, value in given.items() if not is_for_export(name)}
     own_variables(sql, declared_by(dataset))
-    export = {name: value for name, value in every.items() if name in ExportSettings.model_fields}
-    return Config(sql, ExportSettings.parse(export), every.get("out"), every.get("file_names"))
+    export = {name: value for name, value in given.items() if name in ExportSettings.model_fields}
+    return Config(sql, export_settings(dataset, export), every.get("out"), every.get("file_names"))
+
+
+def export_settings(dataset: str, given: Mapping[str, Any]) -> ExportSettings:
+    """What is given to the export alone, over a study's own files."""
+    sql_names = setting_names(declared_by(dataset))
+    if misplaced := [name for name in given if name in sql_names]:
+        raise SurvhouseError(
+            f"{misplaced[0]} is a setting of the warehouse, so the export cannot change it. Build again with "
+            f"`survhouse run --set {misplaced[0]}=...` or `dbt build --vars`, or choose a study with --study."
+        )
+    require_known(given, [*ExportSettings.model_fields, *sql_names])
+    every = project_settings(dataset) | dict(given)
+    return ExportSettings.parse({name: every[name] for name in every if name in ExportSettings.model_fields})
 
 
 def sql_settings(dataset: str, given: Mapping[str, Any]) -> dict[str, Any]:

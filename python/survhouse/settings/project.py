@@ -37,9 +37,9 @@ def study_dir() -> Path | None:
     return None if project_file(folder).get("name") == "survhouse" else folder
 
 
-def link_package() -> None:
+def link_package(study: Path | None = None) -> None:
     """Keep a study's package pointing at the survhouse that is running, on whichever machine."""
-    if not (study := study_dir()):
+    if not (study := study or study_dir()):
         return
     link = study / PACKAGE_LINK
     if link.resolve() != PACKAGE_DIR and (link.is_symlink() or not link.exists()):

@@ -22,7 +22,7 @@ class StudySettings(Declared):
     study: str = MAIN_STUDY
     raw_dir: str | None = None
     radiology_dir: str | None = None
-    files: dict[Any, Any] = {}
+    files: dict[Any, Any] = Field(default={})
     preset: str | None = None
 
     max_hours: int = Field(default=24, ge=1, le=YEAR_HOURS)
@@ -152,12 +152,10 @@ class StudySettings(Declared):
 def checked_study(study: str) -> str:
     """A study is a schema, beside those that hold its files, its seeds and what studies share."""
     name = study.lower()
-    if not re.fullmatch(
-        r"(?!(shared|temp|system|pg_catalog|\w*_(files|seeds|schema))$)[a-z][a-z0-9_]{0,39}", name
-    ):
+    if not re.fullmatch(r"(?!(shared|temp|system|pg_catalog|\w*_(files|schema))$)[a-z][a-z0-9_]{0,39}", name):
         raise SurvhouseError(
             f"'{study}' cannot name a study. Use a letter, then up to 39 letters, digits or _. "
-            "The names shared, temp and system, and those that end in _files, _seeds or _schema, are taken."
+            "The names shared, temp and system, and those that end in _files or _schema, are taken."
         )
     return name
 
