@@ -38,10 +38,25 @@
 
 {# A small query's rows as literals. A raw file is then read again when they change, and for no other change of the seeds. #}
 {% macro inlined(query, relation) -%}
-    {%- set rows = survhouse.rows_of('select distinct as_row::json::varchar, typeof(as_row) from (' ~ query ~ ') as as_row order by 1', relation) -%}
+    {%- set rows = rows_of('select distinct * from (' ~ query ~ ') order by all', relation) -%}
     {%- if rows -%}
-        (select unnest(row) from (values {% for row in rows %}({{ survhouse.quoted(row[0]) }}::json::{{ row[1] }}){{ ', ' if not loop.last }}{% endfor %}) as given (row))
+        (
+            select * from (values
+                {%- for row in rows %}
+                ({{ as_literals(row).values() | join(', ') }}){{ ',' if not loop.last }}
+                {%- endfor %}
+            ) as given ({{ rows[0].keys() | join(', ') }})
+        )
     {%- else -%}
         ({{ query }})
     {%- endif -%}
 {%- endmacro %}
+
+
+{% macro as_literals(row) %}
+    {% set literals = {} %}
+    {% for name, cell in row.items() %}
+        {% do literals.update({name: 'null' if cell is none else quoted(cell) if cell is string else cell | string}) %}
+    {% endfor %}
+    {{ return(literals) }}
+{% endmacro %}

@@ -1,5 +1,7 @@
 {# Input rows as features: named, converted to the concept's unit, and with a `verdict` if unusable. #}
 {% macro as_features(values, unmapped_name, codes=none, conversions=none) %}
+    {% set conversion = {} %}
+    {% for name in ['unit', 'low', 'high', 'shift', 'divisor'] %}{% do conversion.update({name: 'conversions.' ~ name}) %}{% endfor %}
     select
         converted.*,
         coalesce(
@@ -16,26 +18,27 @@
             given.rejection as staging_rejection,
             greatest(given.measured_seconds, given.known_seconds) as available_seconds,
             coalesce(codes.feature, {{ unmapped_name }}) as feature,
-            coalesce({{ converted('given.value', 'conversions') }}, given.value) as number,
+            coalesce({{ converted('given.value', conversion) }}, given.value) as number,
             codes.low,
             codes.high,
             codes.is_part
         from {{ values }} as given
         left join {{ codes or ref('int_codes') }} as codes on given.source = codes.source and given.code = codes.code
         left join {{ conversions or all_conversions() }} as conversions
-            on codes.concept_to_convert = conversions.concept and {{ conversion_applies('given.value', 'given.unit', 'conversions') }}
+            on codes.concept_to_convert = conversions.concept and {{ conversion_applies('given.value', 'given.unit', conversion) }}
     ) as converted
 {% endmacro %}
 
 
+{# `conversion` has the SQL of each column of a row of `unit_conversions`. #}
 {% macro conversion_applies(value, unit, conversion) -%}
-    ({{ conversion }}.unit is null or {{ conversion }}.unit = lower({{ trimmed(unit) }}))
-    and {{ value }} between coalesce({{ conversion }}.low, {{ value }}) and coalesce({{ conversion }}.high, {{ value }})
+    ({{ conversion.unit }} is null or {{ conversion.unit }} = lower({{ trimmed(unit) }}))
+    and {{ value }} between coalesce({{ conversion.low }}, {{ value }}) and coalesce({{ conversion.high }}, {{ value }})
 {%- endmacro %}
 
 
 {% macro converted(value, conversion) -%}
-    ({{ value }} + {{ conversion }}.shift) / {{ conversion }}.divisor
+    ({{ value }} + {{ conversion.shift }}) / {{ conversion.divisor }}
 {%- endmacro %}
 
 

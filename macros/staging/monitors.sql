@@ -6,36 +6,32 @@
 
 
 {% macro conversions_in(source) -%}
-    {%- set query -%}
-        select conversions.* from {{ ref('int_codes') }} as codes
-        left join {{ all_conversions() }} as conversions on codes.concept = conversions.concept
-        where codes.source = {{ quoted(source) }}
-    {%- endset -%}
-    {{ inlined(query, ref('int_codes')) }}
+    {{ inlined(conversions_query(source), ref('int_codes')) }}
+{%- endmacro %}
+
+
+{% macro conversions_query(source) -%}
+    select conversions.* from {{ ref('int_codes') }} as codes
+    left join {{ all_conversions() }} as conversions on codes.concept = conversions.concept
+    where codes.source = {{ quoted(source) }}
 {%- endmacro %}
 
 
 {# For a file with a column per code: each wanted column, with its feature and the SQL of its clean value. #}
 {% macro monitor_columns(source) %}
-    {% set query %}
-        select code, any_value(feature), any_value(codes.low)::varchar, any_value(codes.high)::varchar,
-            list(conversions::json::varchar order by conversions) filter (conversions.divisor notnull and conversions.unit isnull)::json::varchar
-        from {{ ref('int_codes') }} as codes
-        left join {{ all_conversions() }} as conversions on codes.concept = conversions.concept
-        where source = {{ quoted(source) }}
-        group by code order by code
-    {% endset %}
+    {% set codes = rows_of('from ' ~ ref('int_codes') ~ ' where source = ' ~ quoted(source) ~ ' order by code', ref('int_codes')) %}
+    {% set conversions = rows_of('select distinct * from (' ~ conversions_query(source) ~ ') order by all', ref('int_codes')) %}
     {% set columns = {} %}
-    {% for code, feature, low, high, conversions in rows_of(query, ref('int_codes')) %}
+    {% for row in codes %}
         {% set number -%}
             coalesce(
-                {%- for conversion in fromjson(conversions or '[]') %}
-                    {%- set rule = '(' ~ quoted(conversion) ~ '::json::struct(unit text, low double, high double, shift double, divisor double))' %}
-                    case when {{ conversion_applies(code, 'null', rule) }} then {{ converted(code, rule) }} end,
-                {%- endfor %} {{ code }})
+                {%- for conversion in conversions if conversion.concept == row.concept and conversion.unit is none %}
+                    case when {{ conversion_applies(row.code, 'null', as_literals(conversion)) }}
+                        then {{ converted(row.code, as_literals(conversion)) }} end,
+                {%- endfor %} {{ row.code }})
         {%- endset %}
-        {% set clean = 'case when ' ~ in_range(number, low or 'null', high or 'null') ~ ' then ' ~ number ~ ' end' %}
-        {% do columns.update({code: {'feature': feature, 'clean': clean}}) %}
+        {% set is_in_range = in_range(number, as_literals(row).low, as_literals(row).high) %}
+        {% do columns.update({row.code: {'feature': row.feature, 'clean': 'case when ' ~ is_in_range ~ ' then ' ~ number ~ ' end'}}) %}
     {% endfor %}
     {% if execute and setting('unmapped_features') %}
         {% set declared = graph.sources.values() | selectattr('name', 'eq', source) | first %}
