@@ -18,9 +18,8 @@ import yaml
 from timing import measure, survhouse_command
 
 import survhouse
-from survhouse.ingest.files import raw_tables
-from survhouse.warehouse.settings import resolve
-from survhouse.warehouse.survbench_config import translate
+from survhouse.ingest.files import raw_tables, settings_for
+from survhouse.settings.survbench_config import translate
 
 FULL_STAYS = {"eicu": 200_859, "mimiciv": 94_458, "mcmed": 118_385}
 CHANGES = {
@@ -33,7 +32,7 @@ ED_CHANGES = CHANGES | {"horizon": {"max_horizon_hours": 12}, "windows": {"num_w
 
 
 def files_of(dataset: str, raw: Path) -> dict[str, Path]:
-    tables = raw_tables(resolve(dataset, {"raw_dir": str(raw)})).values()
+    tables = raw_tables(settings_for(dataset, {"raw_dir": str(raw)})).values()
     return {table.name: table.find() for table in tables if table.is_needed}
 
 

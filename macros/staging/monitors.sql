@@ -86,8 +86,8 @@
         from {{ hours }}
         where verdict is null and {{ code }}.n_values > 0
         union all by name
-        select {{ key }}, coalesce(verdict, 'out_of_range') as verdict, {{ code }}.n_given - if(verdict is null, {{ code }}.n_values, 0) as n_values
+        select {{ key }}, coalesce(verdict, 'out_of_range') as verdict, {{ code }}.n_given - case when verdict is null then {{ code }}.n_values else 0 end as n_values
         from {{ hours }}
-        where {{ code }}.n_given > if(verdict is null, {{ code }}.n_values, 0)
+        where {{ code }}.n_given > case when verdict is null then {{ code }}.n_values else 0 end
     {% endfor %}
 {% endmacro %}

@@ -14,18 +14,18 @@ import numpy as np
 import pyarrow as pa
 
 from survhouse import export
+from survhouse.warehouse.lineage import Record
 
 KEY = "stay_id {id}, landmark_hours integer"
 TABLES = {
-    "settings": "name varchar, value varchar",
-    "build": "is_complete boolean",
+    "settings": "name varchar, value varchar, given varchar",
     "raw_files": "source varchar, path varchar, bytes bigint, modified_ns bigint, sha256 varchar",
     "cohort": "stay_id {id}, patient_id {id}, landmark_hours integer, split varchar, age double, "
     "sex varchar, race varchar, hospital varchar, year_group varchar, unit varchar",
     "labels": f"{KEY}, duration_hours double, event integer",
     "causes": "event integer, cause varchar",
     "features": "feature varchar, kind varchar, unit varchar",
-    "windows": f"{KEY}, window_index integer, feature varchar, value double, hours_observed integer",
+    "windows": f"{KEY}, window_index integer, feature varchar, value double, hours_observed bigint",
     "statics": f"{KEY}, feature varchar, value double, category varchar",
     "diagnoses": f"{KEY}, code varchar",
     "reports": f"{KEY}, text varchar",
@@ -64,7 +64,6 @@ def write_warehouse(home, dataset="eicu", *, settings=None, causes=("death",), i
     settings = {"dataset": dataset, **SETTINGS, **(settings or {})}
     tables = {
         "settings": [(name, json.dumps(value)) for name, value in settings.items()],
-        "build": [(True,)],
         "causes": list(enumerate(causes, 1)),
         **tables,
     }
@@ -72,6 +71,7 @@ def write_warehouse(home, dataset="eicu", *, settings=None, causes=("death",), i
         con.begin()
         for name, columns in TABLES.items():
             con.execute(f"create table {name} ({columns.format(id=id_type)})")
+            con.execute(f"comment on table {name} is {Record('made up').comment}")
             if rows := tables.get(name):
                 arrays = rows.values() if isinstance(rows, dict) else zip(*rows, strict=True)
                 given = dict(zip(con.table(name).columns, map(pa.array, arrays), strict=False))

@@ -7,8 +7,8 @@ import subprocess
 import sys
 from datetime import datetime, timedelta
 
+from survhouse.settings.project import PACKAGE_DIR, source_of
 from survhouse.warehouse.connection import connect
-from survhouse.warehouse.project import PROJECT_DIR, source_of
 
 
 def write_raw(folder, dataset, tables):
@@ -41,7 +41,7 @@ def command(*arguments, home, **environment):
     """Run one of the installed commands as a user would, from the root of the project."""
     return subprocess.run(
         [sys.executable, "-m", *map(str, arguments)],
-        cwd=PROJECT_DIR,
+        cwd=PACKAGE_DIR,
         env=os.environ | {"SURVHOUSE_HOME": str(home), **environment},
         capture_output=True,
         text=True,

@@ -4,15 +4,15 @@ import hashlib
 import json
 import shutil
 
-from survhouse.warehouse.project import PROJECT_DIR
+from survhouse.settings.project import PACKAGE_DIR
 
 
 def copy_project(folder, edits=()):
     """A copy of the dbt project, with each (file, old text, new text) edit made."""
-    for name in ("models", "macros", "seeds", "tests/sql"):
-        shutil.copytree(PROJECT_DIR / name, folder / name)
+    for name in ("models", "macros", "seeds", "tests/generic"):
+        shutil.copytree(PACKAGE_DIR / name, folder / name)
     for name in ("dbt_project.yml", "profiles.yml", ".gitignore"):
-        shutil.copy(PROJECT_DIR / name, folder)
+        shutil.copy(PACKAGE_DIR / name, folder)
     for name, old, new in edits:
         [path] = folder.glob(f"*/**/{name}")
         text = path.read_text(encoding="utf-8")

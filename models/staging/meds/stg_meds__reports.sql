@@ -8,7 +8,7 @@ select
     spans.stay_id,
     data.text_value as text,
     {{ seconds_between('spans.start_time', 'data.time') }} as measured_seconds,
-    measured_seconds + if({{ is_bare_date('data.time') }}, 86399, 0) as known_seconds
+    measured_seconds + 86399 * cast({{ is_bare_date('data.time') }} as integer) as known_seconds
 from {{ ref('raw_meds__data') }} as data
 inner join {{ ref('stg_meds__spans') }} as spans on data.subject_id = spans.subject_id
 where {{ is_covered('data.code', setting('report_codes')) }}

@@ -15,7 +15,7 @@ select
         {{ bounded_number('data.text_value') }}
     ) as value,
     {{ seconds_between('spans.start_time', 'data.time') }} as measured_seconds,
-    measured_seconds + if(codes.has_dates_alone, 86399, 0) as known_seconds
+    measured_seconds + case when codes.has_dates_alone then 86399 else 0 end as known_seconds
 from {{ ref('raw_meds__data') }} as data
 inner join {{ ref('stg_meds__codes') }} as codes on data.code = codes.code
 inner join {{ ref('stg_meds__spans') }} as spans on data.subject_id = spans.subject_id

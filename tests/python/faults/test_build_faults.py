@@ -68,7 +68,7 @@ class Study:
             build.communicate()
 
     def is_refused_as_unfinished(self):
-        with pytest.raises(SurvhouseError, match="did not finish"):
+        with pytest.raises(SurvhouseError, match="out of date"):
             survhouse.export(DATASET, self.out, home=self.home)
         return True
 
@@ -154,15 +154,15 @@ def study(undisturbed, tmp_path):
 
 def test_a_killed_build_harms_nothing_and_its_rerun_reuses_its_work(undisturbed, study):
     shutil.rmtree(study.home)
-    for moment in ("partial_parse.msgpack", "raw_mcmed__numerics.sql", "int_readings.sql"):
+    for moment in ("partial_parse.msgpack", "raw_mcmed__numerics.sql", "int_totals.sql"):
         with study.frozen_at(moment) as build:
             os.killpg(build.pid, signal.SIGKILL)
-        with pytest.raises(SurvhouseError, match=r"no warehouse|did not finish"):
+        with pytest.raises(SurvhouseError, match=r"no warehouse|no build|out of date"):
             survhouse.export(DATASET, study.out, home=study.home)
         assert not changed_files(undisturbed.out, study.out)
 
     shutil.rmtree(study.out)
-    assert not files_read(study.run()) & {"visits", "numerics", "labs"}  # int_readings comes after them
+    assert not files_read(study.run()) & {"visits", "numerics", "labs"}  # int_totals comes after them
     assert not changed_files(undisturbed.out, study.out)
 
 
@@ -222,7 +222,7 @@ def test_folders_and_files_without_permission(undisturbed, study, tmp_path):
 
 def test_a_second_build_is_refused_and_the_first_finishes(undisturbed, study):
     shutil.rmtree(study.out)
-    with study.frozen_at("int_readings.sql") as first:
+    with study.frozen_at("int_totals.sql") as first:
         study.fails("open in another process.*Wait for that build", "--set", "max_hours=2")
         os.killpg(first.pid, signal.SIGCONT)
         finish(first)
@@ -237,7 +237,7 @@ def test_a_build_is_refused_while_the_warehouse_is_being_read(study):
 
 def test_a_raw_file_that_changes_after_its_turn(undisturbed, study, tmp_path):
     study = replace(study, raw=shutil.copytree(study.raw, tmp_path / "raw"))
-    with study.frozen_at("int_readings.sql") as build:
+    with study.frozen_at("int_totals.sql") as build:
         os.utime(study.raw / "visits.csv", ns=(0, 0))
         os.killpg(build.pid, signal.SIGCONT)
         assert f"error: {study.raw / 'visits.csv'} changed during the build" in finish(build, status=1)

@@ -8,9 +8,9 @@ import duckdb
 import pytest
 
 from survhouse import SurvhouseError, check
-from survhouse.ingest.files import raw_tables
-from survhouse.ingest.parse import parse_once
-from survhouse.warehouse.settings import resolve
+from survhouse.ingest.files import raw_tables, settings_for
+from survhouse.warehouse.raw_store import read_once
+from survhouse.warehouse.steps import Step
 
 PATIENT = "98765432"
 ROW = f"{PATIENT},Chart,HR,80,2290-03-04T05:06:07Z\n"
@@ -31,7 +31,7 @@ DAMAGED = {
 @pytest.fixture
 def con():
     with duckdb.connect() as con:
-        yield con
+        yield con.execute("create schema shared")
 
 
 @pytest.fixture
@@ -42,8 +42,8 @@ def path(tmp_path):
 
 
 def parse(con, path, sql="select value from numerics"):
-    table = raw_tables(resolve("mcmed", {"raw_dir": str(path.parent)}))["numerics"]
-    return parse_once(con, table, "parsed", sql, force=False)
+    table = raw_tables(settings_for("mcmed", {"raw_dir": str(path.parent)}))["numerics"]
+    return read_once(con, Step(con, "shared", "memory.main.parsed", sql), table, "numerics")
 
 
 def values(con):

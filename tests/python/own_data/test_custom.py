@@ -11,9 +11,9 @@ import pytest
 
 from survhouse.errors import SurvhouseError
 from survhouse.pipeline import run
+from survhouse.settings.project import PACKAGE_DIR
 from survhouse.warehouse.build import build
 from survhouse.warehouse.connection import connect
-from survhouse.warehouse.project import PROJECT_DIR
 
 ODD = 'it\'s_"odd"_{{_1_}};--'
 STAYS = """stay_id,patient_id,start_time,duration_hours,event,age,Lactate,split,"it's ""odd"" {{ 1 }};--"
@@ -175,7 +175,7 @@ def test_plain_dbt_with_stays_alone(tmp_path):
     }
     command = [sys.executable, "-m", "survhouse.warehouse.dbt_main", "build", "--target", "custom"]
     command += ["--vars", json.dumps(settings), "--target-path", tmp_path, "--log-path", tmp_path]
-    subprocess.run(command, cwd=PROJECT_DIR, env=os.environ | {"SURVHOUSE_HOME": str(tmp_path)}, check=True)
+    subprocess.run(command, cwd=PACKAGE_DIR, env=os.environ | {"SURVHOUSE_HOME": str(tmp_path)}, check=True)
     labels = query(tmp_path, "select stay_id, landmark_hours, duration_hours, event from labels")
     assert labels == [("1", 0, 12, 2), ("2", 0, 20, 0), ("3", 0, 6, 2), ("4", 0, 12, 1)]
 
@@ -202,7 +202,7 @@ def test_refusals(home, tmp_path, tables, message):
 
 
 def test_support2_agrees_with_pandas(real_data, home, tmp_path):
-    config = PROJECT_DIR / "examples/support2.yml"
+    config = PACKAGE_DIR / "examples/support2.yml"
     tensors = run(
         "custom",
         real_data / "support2",

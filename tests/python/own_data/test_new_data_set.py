@@ -8,7 +8,7 @@ import sys
 
 from handmade import rows
 from project_files import copy_project
-from survhouse.warehouse.project import PROJECT_DIR
+from survhouse.settings.project import PACKAGE_DIR
 
 VISITS = "from {{ ref('raw_mine__visits') }}"
 STAGING = {
@@ -16,15 +16,17 @@ STAGING = {
     f"hours * 3600 as end_seconds {VISITS}",
     "events": f"select visit as stay_id, status as event, hours * 3600 as event_seconds {VISITS}",
     "outcomes": "{{ seeded_outcomes() }}",
-    **dict.fromkeys(["attributes", "diagnoses", "reports"], "{{ no_rows() }}"),
+    **dict.fromkeys(["readings", "attributes", "diagnoses", "reports"], "{{ no_rows() }}"),
 }
 
 
 def test_one_staging_folder_and_seed_rows_are_enough(tmp_path):
-    page = (PROJECT_DIR / "docs/add-a-data-set.md").read_text()
-    target, sources, raw_labs, measurements = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    page = (PACKAGE_DIR / "docs/add-a-data-set.md").read_text()
+    target, enabled, sources, raw_labs, measurements = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
     copy_project(tmp_path, [("outcomes.csv", "mimiciv|eicu", "mine|mimiciv|eicu")])
-    shutil.copytree(PROJECT_DIR / "python", tmp_path / "python")  # it finds the project beside it
+    shutil.copytree(PACKAGE_DIR / "python", tmp_path / "python")  # it finds the project beside it
+    project = tmp_path / "dbt_project.yml"
+    project.write_text(project.read_text().replace("    staging:\n", f"    staging:\n{enabled}"))
     staging = tmp_path / "models/staging/mine"
     files = {
         staging / "sources.yml": sources,

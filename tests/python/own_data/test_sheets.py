@@ -10,10 +10,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from survhouse.errors import SurvhouseError
-from survhouse.ingest.files import identity, raw_tables
+from survhouse.ingest.files import identity, raw_tables, settings_for
 from survhouse.ingest.user_tables import open_table
 from survhouse.warehouse.check import check
-from survhouse.warehouse.settings import resolve
 
 CLEAN = """stay_id,duration_hours,event,start_time,body_weight,ward
 007,30.5,1,2150-03-04 05:06:07,70.25,Zoë
@@ -40,7 +39,7 @@ def read(tmp_path):
         if content is not None:
             (tmp_path / file).write_bytes(content.encode() if isinstance(content, str) else content)
         given = {"raw_dir": str(tmp_path), "max_horizon_hours": 240, **settings}
-        table = raw_tables(resolve("custom", given))[file.partition(".")[0].lower()]
+        table = raw_tables(settings_for("custom", given))[file.partition(".")[0].lower()]
         in_order = {"threads": 1}  # with more, the parts of a folder may come in any order
         with duckdb.connect(config=in_order) as con, open_table(con, table, table.find()) as (rows, notes):
             columns = con.sql(rows).to_arrow_table().to_pydict()
@@ -251,7 +250,7 @@ def test_defaults_follow_the_files_that_are_there(tmp_path):
     given = {"raw_dir": str(tmp_path), "max_horizon_hours": 48}
 
     def resolved(**settings):
-        found = resolve("custom", given | settings)
+        found = settings_for("custom", given | settings)
         return found["landmark_hours"], found["timeseries"], found["icd"]
 
     assert resolved() == ([0], False, False)
@@ -261,7 +260,7 @@ def test_defaults_follow_the_files_that_are_there(tmp_path):
     (tmp_path / "diagnoses.parquet").touch()
     assert resolved() == ([24], True, True)
     with pytest.raises(SurvhouseError, match="max_horizon_hours has no default"):
-        resolve("custom", {"raw_dir": str(tmp_path)})
+        settings_for("custom", {"raw_dir": str(tmp_path)})
 
 
 def test_check_describes_the_columns_and_finds_repeated_stays(tmp_path):

@@ -16,8 +16,8 @@ import pytest
 import survhouse
 from project_files import changed_files, copy_project, digests
 from raw_records import NEW_NAME, SPLIT, Records, write_tables
+from survhouse.settings.project import PACKAGE_DIR
 from survhouse.warehouse.connection import warehouse_path
-from survhouse.warehouse.project import PROJECT_DIR
 
 RADIOLOGY = {"radiology": True, "radiology_model": "sentence-transformers/all-MiniLM-L6-v2"}
 EVERYWHERE = SPLIT | {"unmapped_features": True, "dynamic_method": "median", "top_n_codes": 40}
@@ -52,18 +52,18 @@ EARLIER_SEEDS = [
 LEAKS = [
     # The future
     ("stg_mimiciv__chart_values.sql", "'chart.storetime'", "'chart.charttime'"),
-    ("stg_mimiciv__measurements.sql", "arterial.known_time)", "labs.charttime)"),
+    ("mimic_items.sql", "gases.known_seconds, arterial.known_seconds", "gases.known_seconds"),
     ("stg_mimiciv__diagnoses.sql", "admissions.dischtime)", "admissions.admittime)"),
     ("reports.sql", "< cohort.landmark_hours", "<= cohort.landmark_hours"),
-    ("int_readings.sql", "superseded_seconds <", "superseded_seconds - 1e9 <"),
+    ("int_hourly.sql", "revised_hour > spans", "revised_hour - 1e9 > spans"),
     # The order of rows
     (
-        "windows.sql",
+        "int_windows.sql",
         "{{ exact_mean('value') }}",
         "if(feature = 'sbp', first(value), {{ exact_mean('value') }})",
     ),
     # A dependency that the cache cannot see
-    ("windows.sql", "{{ ref('hourly') }}", "{% do ref('hourly') %} hourly"),
+    ("int_windows.sql", "{{ ref('int_hourly') }}", "{% do ref('int_hourly') %} int_hourly"),
 ]
 # Without a filter or a scaler, a leak into one feature moves no other.
 FEATURES_APART = {"cohort_filter": None, "scaling_method": "none", "dynamic_method": "zero"}
@@ -72,7 +72,7 @@ FEATURES_APART = {"cohort_filter": None, "scaling_method": "none", "dynamic_meth
 class Builds:
     """Exports of one data set's synthetic files and their variants. Each is built when first asked for."""
 
-    def __init__(self, dataset, folder, records, settings, project=PROJECT_DIR):
+    def __init__(self, dataset, folder, records, settings, project=PACKAGE_DIR):
         self.dataset, self.folder, self.records = dataset, folder, records
         self.settings, self.project = settings, project
         self.raw = write_tables(records.tables, folder / "raw")
@@ -86,7 +86,7 @@ class Builds:
         if after:
             shutil.copy(warehouse_path(self.dataset, after / ".home"), warehouse)
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(import_module("survhouse.warehouse.build"), "PROJECT_DIR", project or self.project)
+            patch.setenv("SURVHOUSE_PROJECT", str(project or self.project))
             survhouse.run(self.dataset, raw, out, self.settings | (settings or {}), home=home)
         (out / ".home").mkdir()
         shutil.copy(warehouse, out / ".home")
@@ -286,7 +286,7 @@ def test_a_rebuild_with_other_seeds_equals_a_cold_build(builds_of, tmp_path):
     assert moved_features(builds.original, earlier) >= {"spo2", "resp_rate"}
     assert "events_train_mimiciv.npy" in changed_files(builds.original, earlier)
 
-    shutil.copytree(PROJECT_DIR / "seeds", project / "seeds", dirs_exist_ok=True)
+    shutil.copytree(PACKAGE_DIR / "seeds", project / "seeds", dirs_exist_ok=True)
     assert not changed_files(builds.original, builds.run(builds.raw, after=earlier, project=project))
 
 

@@ -36,7 +36,7 @@ def test_settings_may_be_text():
     ],
 )
 def test_impossible_setting(name, value):
-    with pytest.raises(SurvhouseError, match=f"{name} must be"):
+    with pytest.raises(SurvhouseError, match=f"{name} (is .*, but must be|needs a value)"):
         ExportSettings.parse({name: value})
 
 
@@ -53,7 +53,6 @@ def test_setting_that_is_not_the_exports(tmp_path, name, message):
 @pytest.mark.parametrize(
     ("tables", "message"),
     [
-        ({"build": [(False,)]}, "did not finish"),
         (
             {"faults": [("It is wet.",), ("It is cold.",)]},
             "nothing was written:\n- It is cold.\n- It is wet.",

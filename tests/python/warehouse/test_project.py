@@ -10,14 +10,14 @@ from pathlib import Path
 
 import survhouse
 from handmade import dbt, rows
-from survhouse.warehouse.project import PROJECT_DIR
+from survhouse.settings.project import PACKAGE_DIR
 
 
 def test_unit_tests_pass_and_every_public_column_is_described(tmp_path):
     survhouse.synth("mimiciv", tmp_path / "raw", stays=40)
     home = tmp_path / "warehouse"
     settings = f"{{raw_dir: {tmp_path / 'raw'}}}"
-    built = dbt("build", "--target", "mimiciv", "--vars", settings, home=home, SURVHOUSE_UNIT_TESTS="1")
+    built = dbt("build", "--target", "mimiciv", "--vars", settings, home=home)
     assert built.returncode == 0, built.stdout
     assert re.search(r"\d+ unit tests", built.stdout)
 
@@ -31,7 +31,8 @@ def test_unit_tests_pass_and_every_public_column_is_described(tmp_path):
         if column["description"] and node["description"]
     }
     public = (
-        "not internal and not regexp_matches(table_name, '^(raw_|stg_|int_|cohort_filter|build|settings)')"
+        "not internal and schema_name = 'main' "
+        "and not regexp_matches(table_name, '^(raw_mimiciv|stg_|int_|cohort_filter|settings)')"
     )
     columns = rows("mimiciv", home, f"select table_name, column_name from duckdb_columns() where {public}")
     assert len(columns) > 80
@@ -41,11 +42,11 @@ def test_unit_tests_pass_and_every_public_column_is_described(tmp_path):
 
 
 def test_the_recipes_run(tmp_path):
-    for folder in ("models", "macros", "seeds", "tests/sql", "python"):
-        shutil.copytree(PROJECT_DIR / folder, tmp_path / folder)
+    for folder in ("models", "macros", "seeds", "tests/generic", "python"):
+        shutil.copytree(PACKAGE_DIR / folder, tmp_path / folder)
     for file in ("dbt_project.yml", "profiles.yml"):
-        shutil.copy(PROJECT_DIR / file, tmp_path)
-    blocks = re.findall(r"```sh\n(.*?)```", (PROJECT_DIR / "docs/recipes.md").read_text(), re.DOTALL)
+        shutil.copy(PACKAGE_DIR / file, tmp_path)
+    blocks = re.findall(r"```sh\n(.*?)```", (PACKAGE_DIR / "docs/recipes.md").read_text(), re.DOTALL)
     environment = os.environ | {
         "PYTHONPATH": str(tmp_path / "python"),  # so that the copy's seeds are the ones in use
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",

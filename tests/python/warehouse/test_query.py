@@ -14,7 +14,6 @@ from handmade import command
 @pytest.fixture
 def home(tmp_path):
     with duckdb.connect(tmp_path / "eicu.duckdb") as con:
-        con.execute("create table build as select true as is_complete")
         con.execute("""create table cohort as select -1 as stay_id, '=1+1' as "@unit" """)
     return tmp_path
 

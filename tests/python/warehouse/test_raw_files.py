@@ -7,9 +7,8 @@ import pytest
 
 import survhouse
 from handmade import command, write_raw
-from survhouse.ingest.files import raw_tables
-from survhouse.ingest.parse import parse_once
-from survhouse.warehouse.settings import resolve
+from survhouse.ingest.files import raw_tables, settings_for
+from survhouse.ingest.parse import parse
 
 HEADER = "CSN,Source,Measure,Value,Time"
 ROWS = ["1,Chart,HR,80,2290-03-04T05:06:07Z", '2,Chart,"H,""R",5.6,2290-03-04T05:06:07Z']
@@ -17,9 +16,9 @@ CLEAN = "\n".join([HEADER, *ROWS, ""])
 
 
 def parsed(folder):
-    table = raw_tables(resolve("mcmed", {"raw_dir": str(folder)}))["numerics"]
+    table = raw_tables(settings_for("mcmed", {"raw_dir": str(folder)}))["numerics"]
     with duckdb.connect() as con:
-        parse_once(con, table, "result", "select * from numerics where csn is not null", force=False)
+        parse(con, table, "numerics", "create table result as from numerics where csn is not null")
         return con.sql("select csn, measure, value, time::text from result order by 1").fetchall()
 
 
@@ -105,5 +104,5 @@ def test_a_duplicate_stay_stops_the_build_and_the_export(tmp_path):
     assert result.returncode == 1
     assert "error: Duplicate stay ids: 1 rows repeat a stay. Look in visits" in result.stderr
     assert "31415" not in result.stderr
-    with pytest.raises(survhouse.SurvhouseError, match="did not finish"):
+    with pytest.raises(survhouse.SurvhouseError, match="Duplicate stay ids"):
         survhouse.export("mcmed", tmp_path / "out", home=tmp_path)

@@ -4,8 +4,8 @@ import pytest
 
 from handmade import dbt
 from survhouse import SurvhouseError
-from survhouse.warehouse.config import gather
-from survhouse.warehouse.settings import resolve
+from survhouse.ingest.files import settings_for
+from survhouse.settings.config import gather
 
 
 def shape(settings):
@@ -26,7 +26,7 @@ def shape(settings):
     ],
 )
 def test_what_is_left_out_is_derived(given, expected):
-    settings = resolve("eicu", given)
+    settings = settings_for("eicu", given)
     assert shape(settings) == expected
     assert settings["landmark_hours"] == [expected[0]]
 
@@ -37,7 +37,7 @@ def test_windows_either_fill_the_span_as_asked_or_are_refused():
         names = generator.sample(["max_hours", "num_windows", "window_size_hours"], generator.randint(1, 3))
         given = {name: generator.choice([1, 2, 3, 5, 6, 12]) for name in names}
         try:
-            settings = resolve("mimiciv", given)
+            settings = settings_for("mimiciv", given)
         except SurvhouseError:
             continue
         span, count, size = shape(settings)
@@ -49,20 +49,20 @@ def test_windows_either_fill_the_span_as_asked_or_are_refused():
 
 def test_text_is_typed():
     given = {"min_age": "none", "val": "1e-1", "first_stay_only": "True", "landmark_hours": "48, 12,48"}
-    settings = resolve("eicu", given)
+    settings = settings_for("eicu", given)
     assert [settings[name] for name in given] == [None, 0.1, True, [12, 48]]
     assert settings["train"] == pytest.approx(0.9 * 70 / 85)
 
 
 def test_each_data_set_has_its_defaults():
-    settings = resolve("mcmed", {})
+    settings = settings_for("mcmed", {})
     assert (shape(settings), settings["max_horizon_hours"], settings["outcome"]) == (
         (3, 3, 1),
         24,
         "disposition",
     )
-    assert (settings["icd"], resolve("eicu", {})["icd"]) == (True, False)
-    assert shape(resolve("mcmed", {"preset": "survbench"})) == (6, 6, 1)
+    assert (settings["icd"], settings_for("eicu", {})["icd"]) == (True, False)
+    assert shape(settings_for("mcmed", {"preset": "survbench"})) == (6, 6, 1)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_each_data_set_has_its_defaults():
 )
 def test_impossible_settings_are_named(given, message):
     with pytest.raises(SurvhouseError, match=message):
-        resolve("eicu", given)
+        settings_for("eicu", given)
 
 
 def test_dbt_refuses_them_too(tmp_path):
@@ -126,7 +126,7 @@ def test_a_configs_labels_stay_as_they_are_written(tmp_path):
         "min_age": None,
         "first_stay_only": True,
     }
-    settings = resolve("custom", gather("custom", config=tmp_path / "study.yml").sql)
+    settings = settings_for("custom", gather("custom", config=tmp_path / "study.yml").sql)
     assert {name: settings[name] for name in expected} == expected
 
 
