@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 {% set causes = setting('causes') or {} %}
 {% set keys = causes | map('string') | list %}
 {% set names = causes.values() | map('string') | unique(case_sensitive=true) | list %}

@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 -- One row per stay, for the tables that give timestamps.
 select
     stay_id,

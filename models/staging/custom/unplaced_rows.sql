@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 {% set switches = {'measurements': 'timeseries', 'diagnoses': 'icd', 'reports': 'radiology'} %}
 
 -- One row per table read beside `stays`, with the rows that belong to no stay or have no time.

@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 -- One row per visit. ED_LOS is in hours. A visit sent home that ended in death is contradictory.
 select
     csn as stay_id,

@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 {% set concepts = meds_concepts() %}
 
 -- One row per measured code in the data, with its feature. What follows the mapped code is its unit.

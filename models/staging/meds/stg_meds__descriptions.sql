@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 {% set codes = setting('static_codes') %}
 
 -- One row per stay and static feature, from the latest row at or before the start. A row with no time always holds.

@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 -- The few rows that make stays, outcomes and static features, apart from the many measurements.
 select *
 from {{ ref('raw_meds__data') }}

@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 {% set required = ['start_codes', 'end_codes'] + (['censoring_codes'] if setting('censoring_codes') else []) %}
 
 -- One row per stay: a start code, with the end and the hospital discharge that follow it.

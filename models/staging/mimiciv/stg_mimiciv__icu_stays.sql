@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 -- One row per ICU stay, with its admission and patient. Left joins: a stay that lacks either is counted, not lost.
 select
     icustays.*,

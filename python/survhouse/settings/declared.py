@@ -1,6 +1,6 @@
 """The base of every group of settings or options: pydantic checks them, and a fault is told in our words."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
 from types import NoneType
@@ -48,7 +48,7 @@ class Declared(BaseModel):
         annotation = cls.model_fields[str(info.field_name)].annotation
         if get_origin(annotation) is Literal:
             return str(value).strip().lower()
-        kinds = [annotation, *get_args(annotation)]
+        kinds = list(_kinds_in(annotation))
         if value is None or (isinstance(value, str) and value.strip().lower() in ("", "none", "null")):
             if NoneType in kinds:
                 return None
@@ -56,7 +56,7 @@ class Declared(BaseModel):
         if not any(get_origin(kind) is list for kind in kinds):
             return _scalar(value, int in kinds)
         items = value.split(",") if isinstance(value, str) else value if _is_many(value) else [value]
-        return list(dict.fromkeys(str(item).strip() for item in items))
+        return list(dict.fromkeys(_scalar(str(item), int in kinds) for item in items))
 
     @classmethod
     def _explain(cls, error: ErrorDetails) -> str:
@@ -85,6 +85,12 @@ def require_known(names: Collection[str], known: Collection[str]) -> None:
             close = get_close_matches(str(name), known, n=1)
             hint = f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(sorted(known))}."
             raise SurvhouseError(f"Unknown setting {name!r}. {hint}")
+
+
+def _kinds_in(annotation: Any) -> Iterator[Any]:
+    yield annotation
+    for inner in get_args(annotation):
+        yield from _kinds_in(inner)
 
 
 def _is_many(value: Any) -> bool:

@@ -173,7 +173,7 @@ def test_plain_dbt_with_stays_alone(tmp_path):
         "causes": {"home": "discharge", "died": "death", "it's over": "death"},
         "censored_values": ["left"],
     }
-    command = [sys.executable, "-m", "survhouse.warehouse.dbt_main", "build", "--target", "custom"]
+    command = [sys.executable, "-m", "dbt.cli.main", "build", "--target", "custom"]
     command += ["--vars", json.dumps(settings), "--target-path", tmp_path, "--log-path", tmp_path]
     subprocess.run(command, cwd=PACKAGE_DIR, env=os.environ | {"SURVHOUSE_HOME": str(tmp_path)}, check=True)
     labels = query(tmp_path, "select stay_id, landmark_hours, duration_hours, event from labels")

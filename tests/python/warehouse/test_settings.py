@@ -69,7 +69,6 @@ def test_each_data_set_has_its_defaults():
     ("given", "message"),
     [
         ({"max_hour": 1}, "Unknown setting 'max_hour'"),
-        ({"n_time_bins": 5}, "export_tensors"),
         ({"max_hours": 1.5}, "max_hours.*whole number"),
         ({"max_hours": "a day"}, "max_hours.*a number"),
         ({"max_hours": None}, "max_hours needs a value"),
@@ -100,10 +99,11 @@ def test_impossible_settings_are_named(given, message):
 
 
 def test_dbt_refuses_them_too(tmp_path):
-    result = dbt("build", "--target", "eicu", "--vars", "{max_hour: 12}", home=tmp_path / "warehouse")
-    assert result.returncode != 0
-    assert "Unknown setting 'max_hour'" in result.stdout
-    assert "Traceback" not in result.stdout + result.stderr
+    for variable, message in {"max_hour": "Did you mean max_hours", "n_time_bins": "export_tensors"}.items():
+        result = dbt("build", "--target", "eicu", "--vars", f"{variable}: 12", home=tmp_path / "warehouse")
+        assert result.returncode != 0
+        assert message in result.stdout
+        assert "Traceback" not in result.stdout + result.stderr
 
 
 def test_the_command_line_wins_over_the_config(tmp_path):
