@@ -17,7 +17,7 @@ _HOMES = {
     "run": "pipeline",
     "train": "models.training",
     "sweep": "models.sweep",
-    "predict": "models.external",
+    "predict": "models.predicting",
     "evaluate": "evaluation",
     "report": "reporting",
 }

@@ -24,6 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from survhouse.models.external import predict
+    from survhouse.models.predicting import predict
 
     predict(args.saved, args.dataset, args.out, split=args.split, model=args.model)

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from survhouse.errors import SurvhouseError
-from survhouse.evaluation.cohorts import Rows, cohorts
+from survhouse.evaluation.cohorts import SplitRows, cohorts
 from survhouse.evaluation.measures import measure
-from survhouse.evaluation.models import Model, Sources, match, named
+from survhouse.evaluation.models import MatchedModel, Sources, match, named
 from survhouse.evaluation.options import Options
 from survhouse.evaluation.resampling import resample
 from survhouse.evaluation.summary import summarise
@@ -74,7 +74,7 @@ def evaluate(
         split, end, times, goal, float(threshold), by, censoring, int(resamples), bootstrap_by, int(seed)
     )
     options.check(tensors.horizon, list(tensors.test.groups))
-    scored = Rows(tensors, split)
+    scored = SplitRows(tensors, split)
     clusters = _clusters(scored, options)
     models = [
         match(name, source, tensors, scored["stay_ids"], scored["landmarks"], horizon, ignore_unknown_stays)
@@ -101,7 +101,7 @@ def evaluate(
     return scores
 
 
-def _clusters(scored: Rows, options: Options) -> np.ndarray:
+def _clusters(scored: SplitRows, options: Options) -> np.ndarray:
     """The number of each row's patient or hospital. Refuses rows that cannot be scored as asked."""
     if not len(scored["origins"]):
         raise SurvhouseError(f"The {options.split} split of this export has no rows. Choose another --split.")
@@ -122,7 +122,9 @@ def _clusters(scored: Rows, options: Options) -> np.ndarray:
     return clusters
 
 
-def _notes(models: Sequence[Model], scored: Rows, clusters: np.ndarray, options: Options) -> Iterator[str]:
+def _notes(
+    models: Sequence[MatchedModel], scored: SplitRows, clusters: np.ndarray, options: Options
+) -> Iterator[str]:
     origins = scored["origins"]
     if options.resamples and (count := clusters.max() + 1) < _FEW_CLUSTERS:
         yield f"intervals are too narrow with only {count} clusters ({options.bootstrap_by}) to resample."

@@ -8,13 +8,13 @@ import numpy as np
 
 from survhouse import metrics
 from survhouse.errors import SurvhouseError
-from survhouse.evaluation.models import Model
+from survhouse.evaluation.models import MatchedModel
 from survhouse.evaluation.options import MOST_GROUPS, Options
 from survhouse.predictions import interpolate
 from survhouse.tensors.load import SPLITS, Split, Tensors
 
 
-class Rows:
+class SplitRows:
     """One or more splits, read as one."""
 
     def __init__(self, tensors: Tensors, split: str) -> None:
@@ -38,7 +38,7 @@ class Rows:
 
 
 @dataclass(frozen=True)
-class Cohort:
+class LandmarkRows:
     """The scored rows of one landmark."""
 
     landmark: float
@@ -55,7 +55,7 @@ class Cohort:
 
     @cached_property
     def at_exit(self) -> dict[str, np.ndarray]:
-        """Model to (N, K): each row's risks at its own duration."""
+        """MatchedModel to (N, K): each row's risks at its own duration."""
         labels = self.outcomes.durations, self.outcomes.events
         return {
             model: metrics.at_own_time(labels, cif, self.grid, self.origin)
@@ -67,10 +67,10 @@ class Cohort:
         return int(((self.outcomes.events == 0) & (self.outcomes.durations < self.grid[-1])).sum())
 
 
-def cohorts(tensors: Tensors, models: Sequence[Model], options: Options) -> Iterator[Cohort]:
-    scored = Rows(tensors, options.split)
+def cohorts(tensors: Tensors, models: Sequence[MatchedModel], options: Options) -> Iterator[LandmarkRows]:
+    scored = SplitRows(tensors, options.split)
     # Another hospital's export has no rows that the model trained on, so its own rows fit the baseline.
-    reference = Rows(tensors, "all" if options.split == "all" else "train")
+    reference = SplitRows(tensors, "all" if options.split == "all" else "train")
     groups = {column: scored.group(column) for column in options.by}
     for landmark in np.unique(scored["landmarks"]).tolist():
         rows = np.flatnonzero(scored["landmarks"] == landmark)
@@ -83,7 +83,7 @@ def cohorts(tensors: Tensors, models: Sequence[Model], options: Options) -> Iter
         censoring = None
         if options.censoring == "cox" and ((labels[1] == 0) & (labels[0] < options.horizon)).any():
             censoring = _cox_censoring(train, reference, scored, landmark, options.horizon)
-        yield Cohort(
+        yield LandmarkRows(
             landmark,
             origin,
             rows,
@@ -98,12 +98,16 @@ def cohorts(tensors: Tensors, models: Sequence[Model], options: Options) -> Iter
         )
 
 
-def _curves(model: Model, rows: np.ndarray, times: np.ndarray, origin: float) -> np.ndarray:
+def _curves(model: MatchedModel, rows: np.ndarray, times: np.ndarray, origin: float) -> np.ndarray:
     return interpolate(model.predictions.times, model.predictions.cif[model.rows[rows]], times, origin)
 
 
 def _cox_censoring(
-    train: tuple[np.ndarray, np.ndarray], reference: Rows, scored: Rows, landmark: float, horizon: float
+    train: tuple[np.ndarray, np.ndarray],
+    reference: SplitRows,
+    scored: SplitRows,
+    landmark: float,
+    horizon: float,
 ) -> metrics.Censoring:
     try:
         if not len(train[0]):

@@ -16,7 +16,7 @@ _USUAL_NAME = "predictions.npz"
 
 
 @dataclass(frozen=True)
-class Model:
+class MatchedModel:
     name: str
     predictions: Predictions
     rows: np.ndarray  # for each scored row, its row in the predictions
@@ -52,7 +52,7 @@ def match(
     landmarks: np.ndarray,
     horizon: float | None,
     ignore_unknown_stays: bool,
-) -> Model:
+) -> MatchedModel:
     """Check a model against the export. Errors count rows; they never show an id."""
     predictions = source if isinstance(source, Predictions) else Predictions.load(_file(source))
     try:
@@ -75,7 +75,7 @@ def match(
             raise SurvhouseError(" Also, ".join(faults))
     except SurvhouseError as error:
         raise SurvhouseError(f"{name if source is predictions else source}: {error}") from None
-    return Model(name, predictions, rows, unknown)
+    return MatchedModel(name, predictions, rows, unknown)
 
 
 def _file(source: str | Path) -> Path:

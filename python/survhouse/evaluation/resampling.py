@@ -9,16 +9,16 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from survhouse.evaluation.cohorts import Cohort
+from survhouse.evaluation.cohorts import LandmarkRows
 from survhouse.evaluation.measures import measure
 from survhouse.evaluation.options import Options
-from survhouse.evaluation.sheet import Sheet
+from survhouse.evaluation.values import Values
 from survhouse.metrics import Sample, bootstrap_counts
 
 _THREADS = min(os.cpu_count() or 1, 4)  # each holds a batch in memory
 
 
-def resample(cohort: Cohort, clusters: np.ndarray, options: Options) -> Iterator[Sheet]:
+def resample(cohort: LandmarkRows, clusters: np.ndarray, options: Options) -> Iterator[Values]:
     """Every model, subgroup and landmark sees the same draws of patients, so differences are paired."""
     once, title = cohort.outcomes, f"Resampling, landmark {cohort.landmark:g} h"
     samples = (

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from survhouse.evaluation.cohorts import Cohort
-from survhouse.evaluation.sheet import Cell, Sheet
+from survhouse.evaluation.cohorts import LandmarkRows
+from survhouse.evaluation.values import Key, Values
 from survhouse.metrics import kaplan_meier_censoring
 
 Row = dict[str, Any]
@@ -52,33 +52,33 @@ _WEIGHTED = {"ibs", "gain", "ibll", "brier", "auc", "calibration_slope", "calibr
 
 
 def cohort_rows(
-    cohort: Cohort, estimates: Sheet, resampled: Sequence[Sheet], assumptions: Mapping[str, str]
+    cohort: LandmarkRows, estimates: Values, resampled: Sequence[Values], assumptions: Mapping[str, str]
 ) -> Iterator[tuple[str, Row]]:
     """Every row for one landmark, with the name of its table. `assumptions` is each model's, on censoring."""
     rivals = defaultdict(list)
-    for cell, (value,) in estimates.values.items():
-        if cell.table not in COLUMNS:
+    for key, (value,) in estimates.by_key.items():
+        if key.table not in COLUMNS:
             continue
-        draws = np.concatenate([[], *(sheet.values[cell] for sheet in resampled)])
-        row = _key(cohort, cell) | _with_interval(value, draws)
-        yield cell.table, row
-        for kind, reason in _notes(cohort, cell, row, draws, estimates, assumptions):
-            yield "notes", _key(cohort, cell) | {"table": cell.table, "kind": kind, "reason": reason}
-        if cell.table in _DIFFERENCES and cell.metric not in _NOT_COMPARED:
-            rivals[cell._replace(model=None)].append((cell.model, value, draws))
-    for cell, models in rivals.items():
+        draws = np.concatenate([[], *(batch.by_key[key] for batch in resampled)])
+        row = _columns(cohort, key) | _with_interval(value, draws)
+        yield key.table, row
+        for kind, reason in _notes(cohort, key, row, draws, estimates, assumptions):
+            yield "notes", _columns(cohort, key) | {"table": key.table, "kind": kind, "reason": reason}
+        if key.table in _DIFFERENCES and key.metric not in _NOT_COMPARED:
+            rivals[key._replace(model=None)].append((key.model, value, draws))
+    for key, models in rivals.items():
         for (reference, base, base_draws), (model, value, draws) in combinations(models, 2):
             paired = draws - base_draws if len(draws) == len(base_draws) else np.array([])
             pair = {"model": model, "reference": reference}
-            yield _DIFFERENCES[cell.table], _key(cohort, cell) | pair | _with_interval(value - base, paired)
+            yield _DIFFERENCES[key.table], _columns(cohort, key) | pair | _with_interval(value - base, paired)
     for cause, name in cohort.causes.items():
         counts = {"rows": len(cohort.rows), "events": int((cohort.outcomes.events == cause).sum())}
         yield "outcomes", {"landmark": cohort.landmark, "cause": cause, "name": name} | counts
     yield "censoring", _censoring(cohort, estimates)
 
 
-def _key(cohort: Cohort, cell: Cell) -> Row:
-    return cell._asdict() | dict(cell.detail) | {"landmark": cohort.landmark}
+def _columns(cohort: LandmarkRows, key: Key) -> Row:
+    return key._asdict() | dict(key.detail) | {"landmark": cohort.landmark}
 
 
 def _with_interval(value: float, draws: np.ndarray) -> Row:
@@ -93,20 +93,25 @@ def _with_interval(value: float, draws: np.ndarray) -> Row:
 
 
 def _notes(
-    cohort: Cohort, cell: Cell, row: Row, draws: np.ndarray, estimates: Sheet, assumptions: Mapping[str, str]
+    cohort: LandmarkRows,
+    key: Key,
+    row: Row,
+    draws: np.ndarray,
+    estimates: Values,
+    assumptions: Mapping[str, str],
 ) -> Iterator[tuple[str, str]]:
     if row["value"] is None:
-        yield "undefined", estimates.reasons.get(cell, "the rows or their risks vary too little")
+        yield "undefined", estimates.reasons.get(key, "the rows or their risks vary too little")
         return
     if len(draws) and row["low"] is None:
         yield "no_interval", f"undefined in over {1 - _LEAST_DEFINED:.0%} of resamples"
     conditional = _UNWEIGHTED | (_WEIGHTED if cohort.outcomes.censoring else set())
-    at_stake = cell.table == "metrics" and cohort.censored_early and cell.metric not in conditional
-    if at_stake and assumptions[str(cell.model)] == "conditional":
+    at_stake = key.table == "metrics" and cohort.censored_early and key.metric not in conditional
+    if at_stake and assumptions[str(key.model)] == "conditional":
         yield "assumes_more", "assumes that censoring is unrelated to the features, which the model does not"
 
 
-def _censoring(cohort: Cohort, estimates: Sheet) -> Row:
+def _censoring(cohort: LandmarkRows, estimates: Values) -> Row:
     outcomes, fitted = cohort.outcomes, "cox" if cohort.outcomes.censoring else "kaplan_meier"
     # A row's weight grows until its event, or until the last time scored before it is censored.
     last_scored = np.r_[0, cohort.grid][np.searchsorted(cohort.grid, outcomes.durations, side="right")]
@@ -124,12 +129,12 @@ def _censoring(cohort: Cohort, estimates: Sheet) -> Row:
     }
 
 
-def _order_survives(estimates: Sheet) -> bool | None:
+def _order_survives(estimates: Values) -> bool | None:
     """Whether, for every cause, the models' order by IBS is the same at each Kendall's tau."""
     scores: dict[tuple, list[float]] = defaultdict(list)
-    for cell, (value,) in estimates.values.items():
-        if cell.table == "dependence":
-            scores[cell.cause, cell.detail].append(value)
+    for key, (value,) in estimates.by_key.items():
+        if key.table == "dependence":
+            scores[key.cause, key.detail].append(value)
     table = np.array(list(scores.values()))
     if table.shape[1] < 2 or np.isnan(table).any():
         return None

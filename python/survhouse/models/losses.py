@@ -53,7 +53,7 @@ class Likelihood(Loss):
         return -((chances * self.possible[outcomes]).sum(1) + _FLOOR).log().mean()
 
 
-class DeepHit(Likelihood):
+class DeepHitLoss(Likelihood):
     """alpha * likelihood + (1 - alpha) * the mean of exp((F_k(T_i | j) - F_k(T_i | i)) / sigma) over pairs.
 
     A pair counts if i had cause k and j outlasted it. The exponential splits into a factor for i and one

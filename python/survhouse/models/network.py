@@ -11,7 +11,7 @@ from survhouse.metrics import aalen_johansen
 from survhouse.models import bins
 from survhouse.models.backbones import BACKBONES, HEADS, Shape
 from survhouse.models.descent import Descent, restore
-from survhouse.models.losses import DeepHit, Likelihood, Loss, WeightedLogLoss
+from survhouse.models.losses import DeepHitLoss, Likelihood, Loss, WeightedLogLoss
 from survhouse.models.protocol import Inputs, Rows, State, Task, batches
 
 _BATCHES_PER_READ = 16  # gathering rows from disk in larger pieces saves a third of a small network's time
@@ -73,7 +73,7 @@ class Network(Descent):
 
     def make_loss(self, task: Task, rows: Rows, device: torch.device) -> Loss:
         if self.loss == "deephit":
-            return DeepHit(task, rows, device, self.alpha, self.sigma)
+            return DeepHitLoss(task, rows, device, self.alpha, self.sigma)
         return {"ipcw": WeightedLogLoss, "likelihood": Likelihood}[self.loss](task, rows, device)
 
     def run_epoch(

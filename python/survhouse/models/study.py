@@ -44,7 +44,7 @@ DEEPHIT_SPACE: dict[str, BaseDistribution] = {
 }
 
 
-class Cell:
+class CellTrials:
     """The trials of one loss on one backbone."""
 
     def __init__(self, loss: str, backbone: str, folder: Path, storage: optuna.storages.BaseStorage) -> None:
@@ -105,7 +105,7 @@ class Cell:
 @contextmanager
 def open_cells(
     folder: Path, grid: list[tuple[str, str]], tensors: Tensors, settings: Mapping[str, Any]
-) -> Iterator[list[Cell]]:
+) -> Iterator[list[CellTrials]]:
     """Start or join the sweep in a folder. `settings` is whatever would change a trial's result."""
     files = json.dumps(tensors.manifest["files"], sort_keys=True).encode()
     identity = {"format_version": FORMAT_VERSION, "export": hashlib.sha256(files).hexdigest(), **settings}
@@ -118,7 +118,7 @@ def open_cells(
                 _require_same_sweep(folder, identity)
                 (stage / "sweep.json").write_text(json.dumps(identity, indent=1) + "\n")
                 storage = optuna.storages.RDBStorage("sqlite://", {"creator": lambda: connection})
-                cells = [Cell(loss, backbone, folder, storage) for loss, backbone in grid]
+                cells = [CellTrials(loss, backbone, folder, storage) for loss, backbone in grid]
             yield cells
         except optuna.exceptions.StorageInternalError as error:
             raise SurvhouseError(

@@ -22,7 +22,7 @@ from survhouse.spreadsheet import write_csv
 from survhouse.tensors.load import Tensors
 
 if TYPE_CHECKING:
-    from survhouse.models.study import Cell
+    from survhouse.models.study import CellTrials
 
 GRID, SUMMARY = "sweep.csv", "summary.json"
 _FINDINGS = {
@@ -118,7 +118,7 @@ def _require_scorable(problem: Problem, tensors: Tensors) -> None:
         )
 
 
-def _winners(cell: "Cell", trials: int, tensors: Tensors, stage: Path) -> list[dict[str, Any]]:
+def _winners(cell: "CellTrials", trials: int, tensors: Tensors, stage: Path) -> list[dict[str, Any]]:
     """Save the trial that each criterion selects, and score it on the test rows: their only use."""
     finished, rows = cell.finished(trials), []
     for criterion in ("ibs", "concordance"):

@@ -24,7 +24,7 @@ def report(
     # Imported here because every export imports this package, for its three figures alone.
     from survhouse.reporting.cohort import Cohort
     from survhouse.reporting.page import write_page
-    from survhouse.reporting.scores import Scores
+    from survhouse.reporting.scores import SavedScores
     from survhouse.reporting.sections import exhibits
     from survhouse.reporting.sweep import read_grid
 
@@ -33,7 +33,7 @@ def report(
         raise SurvhouseError(f"--out must name an HTML file, such as report.html; got {out}.")
     tensors = tensors if isinstance(tensors, Tensors) else load(tensors)
     cohort = Cohort(tensors, landmark)
-    scored = None if scores is None else Scores(scores, tensors)
+    scored = None if scores is None else SavedScores(scores, tensors)
     grid = None if sweep is None else read_grid(sweep, tensors)
     write_page(out, cohort, exhibits(cohort, scored, grid))
     return out

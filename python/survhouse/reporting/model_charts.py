@@ -11,7 +11,7 @@ from survhouse.reporting import canvas
 from survhouse.reporting.exhibits import Chart, Exhibit, rounded
 from survhouse.reporting.outcomes import HOURS
 from survhouse.reporting.privacy import FEWEST, merged
-from survhouse.reporting.scores import Scores, values, where
+from survhouse.reporting.scores import SavedScores, values, where
 from survhouse.reporting.wording import capitalised
 
 _ESTIMATE = ("value", "low", "high")
@@ -24,7 +24,7 @@ _ORDER = {
 
 
 class ModelCharts:
-    def __init__(self, scores: Scores, landmark: float) -> None:
+    def __init__(self, scores: SavedScores, landmark: float) -> None:
         self.scores, self.landmark = scores, landmark
         self.causes = {cause: capitalised(name) for cause, name in scores.causes_shown(landmark).items()}
         best = scores.ranked(landmark, self.causes)[: len(canvas.COLOURS)]

@@ -8,14 +8,14 @@ import numpy as np
 from survhouse.evaluation.tables import Row
 from survhouse.reporting.exhibits import Exhibit, Table
 from survhouse.reporting.privacy import FEWEST, count_text, is_small, suppress
-from survhouse.reporting.scores import Scores, interval, values, where
+from survhouse.reporting.scores import SavedScores, interval, values, where
 from survhouse.reporting.wording import capitalised, listed, plain
 
 _OVER_SPAN = {"ibs": "IBS", "gain": "Gain", "c_competing": "Concordance"}
 _AT_TIME = {"auc": "AUC", "brier": "Brier", "ici": "ICI", "calibration_slope": "Calibration slope"}
 
 
-def comparison(scores: Scores, landmark: float) -> Iterator[Exhibit]:
+def comparison(scores: SavedScores, landmark: float) -> Iterator[Exhibit]:
     """Scores, their paired differences, and scores at single times."""
     shown = scores.causes_shown(landmark)
     if absent := [name for cause, name in scores.causes.items() if cause not in shown]:
@@ -56,7 +56,7 @@ def comparison(scores: Scores, landmark: float) -> Iterator[Exhibit]:
         yield Table("scores_at_times", "Scores at set times", ["Model", *_AT_TIME.values()], at_times, note)
 
 
-def across_landmarks(scores: Scores) -> Iterator[Table]:
+def across_landmarks(scores: SavedScores) -> Iterator[Table]:
     landmarks = sorted({row["landmark"] for row in scores.rows("outcomes")})
     rows = []
     for landmark in landmarks if len(landmarks) > 1 else []:
@@ -69,7 +69,7 @@ def across_landmarks(scores: Scores) -> Iterator[Table]:
         yield Table("scores_by_landmark", "Scores at each landmark", header, rows, _brackets(scores).strip())
 
 
-def subgroups(scores: Scores, landmark: float) -> Exhibit:
+def subgroups(scores: SavedScores, landmark: float) -> Exhibit:
     if not scores.settings["by"]:
         return "No subgroups were scored. To add them, pass --by to survhouse evaluate."
     rows = []
@@ -121,5 +121,5 @@ def _reversed(row: Row) -> Row:
     )
 
 
-def _brackets(scores: Scores) -> str:
+def _brackets(scores: SavedScores) -> str:
     return " Brackets hold 95% intervals." if scores.settings["resamples"] else ""

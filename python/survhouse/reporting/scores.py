@@ -9,7 +9,7 @@ import numpy as np
 
 from survhouse.errors import SurvhouseError
 from survhouse.evaluation import FORMAT_VERSION
-from survhouse.evaluation.cohorts import Rows
+from survhouse.evaluation.cohorts import SplitRows
 from survhouse.evaluation.tables import COLUMNS, Row
 from survhouse.outputs import finish_commit
 from survhouse.reporting.privacy import FEWEST
@@ -21,7 +21,7 @@ _NUMBERS = {"landmark", "cause", "time", "value", "low", "high", "rows", "events
 _NUMBERS |= {"threshold", "kendall_tau"}
 
 
-class Scores:
+class SavedScores:
     def __init__(self, folder: str | Path, tensors: Tensors) -> None:
         folder = Path(folder).expanduser()
         finish_commit(folder)
@@ -31,7 +31,7 @@ class Scores:
             )
         self.settings = read_versioned(folder / "scores.json", FORMAT_VERSION)
         self._tables = {name: read_table(folder / f"{name}.csv", COLUMNS[name], _NUMBERS) for name in COLUMNS}
-        self.causes, self.scored = tensors.causes, Rows(tensors, self.settings["split"])
+        self.causes, self.scored = tensors.causes, SplitRows(tensors, self.settings["split"])
         self._columns = {name: self.scored[name] for name in ("landmarks", "durations", "events")}
         self._patients = np.unique(self.scored["patient_ids"], return_inverse=True)[1]
         for row in self.rows("outcomes"):

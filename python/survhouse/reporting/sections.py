@@ -9,11 +9,13 @@ from survhouse.reporting.exhibits import Exhibit
 from survhouse.reporting.model_charts import ModelCharts
 from survhouse.reporting.moments import columns_of, moments_of
 from survhouse.reporting.privacy import FEWEST
-from survhouse.reporting.scores import Scores
+from survhouse.reporting.scores import SavedScores
 from survhouse.reporting.sweep import sweep_grid
 
 
-def exhibits(cohort: Cohort, scores: Scores | None, grid: list[Row] | None) -> Iterator[tuple[str, Exhibit]]:
+def exhibits(
+    cohort: Cohort, scores: SavedScores | None, grid: list[Row] | None
+) -> Iterator[tuple[str, Exhibit]]:
     """Each exhibit, with the title of its section."""
     tensors = cohort.tensors
     if not cohort.is_large_enough:
@@ -52,7 +54,7 @@ def _data(cohort: Cohort) -> Iterator[Exhibit]:
     yield baseline.coverage(crosstab)
 
 
-def _models(scores: Scores, landmark: float) -> Iterator[Exhibit]:
+def _models(scores: SavedScores, landmark: float) -> Iterator[Exhibit]:
     yield from model_tables.comparison(scores, landmark)
     yield from model_tables.across_landmarks(scores)
     yield from ModelCharts(scores, landmark)

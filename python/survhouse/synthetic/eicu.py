@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from survhouse.synthetic.hazards import Cause, Hazards
-from survhouse.synthetic.measurements import Chunk, Moments, catalogue, every
+from survhouse.synthetic.measurements import Chunk, Instants, catalogue, every
 from survhouse.synthetic.patients import DAY, Population, firsts
 from survhouse.synthetic.physiology import INDEX, UNIT, source_codes
 from survhouse.synthetic.text import either, join, pick, text, words
@@ -102,7 +102,7 @@ def _patients(chunk: Chunk, ids: pa.Array) -> pa.Array:
         return pc.binary_slice(text(stays.start + minutes).cast(pa.binary()), 11, 19).cast(pa.string())
 
     def body(name: str, missing: float) -> pa.Array:
-        (value,) = chunk.measure(Moments(person, np.zeros(n, int)), name, outliers=0.002)
+        (value,) = chunk.measure(Instants(person, np.zeros(n, int)), name, outliers=0.002)
         return either(chunk.chance(missing, n), "", text(value, 2))
 
     ethnicity = {"Caucasian": 77, "African American": 11, "Other/Unknown": 5, "Hispanic": 4, "Asian": 2}
@@ -181,26 +181,26 @@ def _labs(chunk: Chunk, ids: pa.Array) -> pa.Array:
 
 def _periodic(chunk: Chunk, ids: pa.Array) -> pa.Array:
     stays, n = chunk.stays, len(chunk.stays)
-    moments = every(5, chunk.rng.integers(1, 30, n), stays.unit_exit * stays.monitored)
-    count = len(moments.stay)
+    instants = every(5, chunk.rng.integers(1, 30, n), stays.unit_exit * stays.monitored)
+    count = len(instants.stay)
 
     def probe(share: float, *names: str) -> pa.Array:
         """Fields that only some stays have."""
-        worn = chunk.chance(share, n)[moments.stay]
-        readings = join(*chunk.measure(moments.at(worn), *names))
+        worn = chunk.chance(share, n)[instants.stay]
+        readings = join(*chunk.measure(instants.at(worn), *names))
         return pa.concat_arrays([pa.array(["," * (len(names) - 1)]), readings]).take(worn.cumsum() * worn)
 
-    vitals = chunk.measure(moments, "spo2", "heart_rate", "resp_rate")
+    vitals = chunk.measure(instants, "spo2", "heart_rate", "resp_rate")
     for values, missing in zip(vitals, (0.09, 0.005, 0.12), strict=True):
         values[chunk.chance(missing, count)] = np.nan
     segments = np.arange(-20, 21) / 10
     st = join(*(chunk.rng.permutation(np.tile(segments, 10)) for _ in range(3)))
-    has_st = chunk.chance(0.4, n)[moments.stay]
+    has_st = chunk.chance(0.4, n)[instants.stay]
     st = pa.concat_arrays([pa.array([",,"]), st]).take(chunk.rng.integers(1, len(st), count) * has_st)
     return join(
         2**31 + chunk.row_ids(count, 4000),
-        ids.take(moments.stay),
-        moments.minute,
+        ids.take(instants.stay),
+        instants.minute,
         probe(0.09, "temperature"),
         *vitals,
         ",",
@@ -213,9 +213,9 @@ def _periodic(chunk: Chunk, ids: pa.Array) -> pa.Array:
 
 def _aperiodic(chunk: Chunk, ids: pa.Array) -> pa.Array:
     stays = chunk.stays
-    moments = every(15, chunk.rng.integers(-20, 30, len(stays)), stays.unit_exit * stays.monitored)
-    moments = moments.at(chunk.chance(0.5, len(moments.stay)))
-    count = len(moments.stay)
-    moments = moments.at(np.argsort(moments.stay + chunk.rng.random(count)))  # not in order of time
-    pressures = chunk.measure(moments, "sbp", "dbp", "map")
-    return join(chunk.row_ids(count, 1000), ids.take(moments.stay), moments.minute, *pressures, "," * 6)
+    instants = every(15, chunk.rng.integers(-20, 30, len(stays)), stays.unit_exit * stays.monitored)
+    instants = instants.at(chunk.chance(0.5, len(instants.stay)))
+    count = len(instants.stay)
+    instants = instants.at(np.argsort(instants.stay + chunk.rng.random(count)))  # not in order of time
+    pressures = chunk.measure(instants, "sbp", "dbp", "map")
+    return join(chunk.row_ids(count, 1000), ids.take(instants.stay), instants.minute, *pressures, "," * 6)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from survhouse.synthetic.measurements import Chunk, Moments
+from survhouse.synthetic.measurements import Chunk, Instants
 from survhouse.synthetic.patients import HOUR, expand
 from survhouse.synthetic.text import either, join
 
@@ -67,7 +67,7 @@ class Diagnoses(NamedTuple):
 
 
 class Reports(NamedTuple):
-    moments: Moments
+    instants: Instants
     delay: np.ndarray
     impression: pa.Array  # not yet quoted
 
@@ -98,7 +98,7 @@ def reports(chunk: Chunk, mean_later: float) -> Reports:
     sentences = [
         pa.array(options).take(chunk.skewed_choice(len(options), count, 2)) for options in (_ACUTE, _CALM)
     ]
-    return Reports(Moments(stay, minute), delay, join("1.", either(acute, *sentences), separator=" "))
+    return Reports(Instants(stay, minute), delay, join("1.", either(acute, *sentences), separator=" "))
 
 
 def remarks(rng: np.random.Generator, count: int, sentences: int) -> pa.Array:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from survhouse.synthetic import history
 from survhouse.synthetic.hazards import Cause, Hazards
-from survhouse.synthetic.measurements import Chunk, Moments, catalogue, every
+from survhouse.synthetic.measurements import Chunk, Instants, catalogue, every
 from survhouse.synthetic.patients import CONDITIONS, HOUR, Population, firsts
 from survhouse.synthetic.physiology import INDEX, PANEL, UNIT, reference_ranges, source_codes
 from survhouse.synthetic.text import either, join, pick, text, words
@@ -100,7 +100,7 @@ def _visits(chunk: Chunk, mrn: pa.Array, csn: pa.Array, roomed: np.ndarray) -> p
     departure = stays.start + stays.unit_exit
 
     names = ("temperature", "heart_rate", "resp_rate", "spo2", "sbp", "dbp")
-    triage = chunk.measure(Moments(row, np.full(n, 90)), *names)  # the stay's level, half-way up its trend
+    triage = chunk.measure(Instants(row, np.full(n, 90)), *names)  # the stay's level, half-way up its trend
     for values, missing in zip(triage, (0.06, 0.01, 0.01, 0.01, 0.01, 0.01), strict=True):
         values[chunk.chance(missing, n)] = np.nan
     acuity = np.digitize(-stays.severity + rng.normal(0, 0.7, n), [-2.3, -0.3, 2, 3.4])
@@ -149,13 +149,15 @@ def _visits(chunk: Chunk, mrn: pa.Array, csn: pa.Array, roomed: np.ndarray) -> p
 
 def _numerics(chunk: Chunk, csn: pa.Array, roomed: np.ndarray) -> pa.Array:
     rng, stays = chunk.rng, chunk.stays
-    moments = every(1, roomed, stays.unit_exit * stays.monitored)
+    instants = every(1, roomed, stays.unit_exit * stays.monitored)
     # Leads come on and off, so a visit has readings in only some of its minutes.
-    moments = moments.at(chunk.chance(0.247, len(moments.stay)) | (moments.minute == roomed[moments.stay]))
-    count = len(moments.stay)
-    opening = np.diff(moments.stay, prepend=-1) > 0
+    instants = instants.at(
+        chunk.chance(0.247, len(instants.stay)) | (instants.minute == roomed[instants.stay])
+    )
+    count = len(instants.stay)
+    opening = np.diff(instants.stay, prepend=-1) > 0
     cuff, charted = chunk.chance(0.1, count) | opening, chunk.chance(0.03, count) | opening
-    on_oxygen = (stays.severity > 0.5)[moments.stay]
+    on_oxygen = (stays.severity > 0.5)[instants.stay]
     codes = source_codes("mcmed", "numerics")
 
     series: list[tuple[str, np.ndarray, np.ndarray]] = []
@@ -165,7 +167,7 @@ def _numerics(chunk: Chunk, csn: pa.Array, roomed: np.ndarray) -> pa.Array:
         *(("Chart", name, charted) for name in ("heart_rate", "resp_rate", "spo2", "temperature")),
         ("Chart", "o2_flow", charted & on_oxygen),
     ):
-        (value,) = chunk.measure(moments.at(taken), name)
+        (value,) = chunk.measure(instants.at(taken), name)
         if name == "temperature":
             value = (value * 1.8 + 32).round(1)
         elif source == "Monitor" and taken is not cuff:  # a mean over the minute; zero is an artefact
@@ -185,10 +187,10 @@ def _numerics(chunk: Chunk, csn: pa.Array, roomed: np.ndarray) -> pa.Array:
     order = np.argsort(rows, kind="stable")
     which = np.repeat(np.arange(len(series)), list(map(len, values)))[order]
     return join(
-        csn.take(moments.stay[rows[order]]),
+        csn.take(instants.stay[rows[order]]),
         pa.array(measures).take(which),
         pa.array(np.concatenate(values)[order]).cast(pa.string()),
-        _stamps(stays.start[moments.stay] + moments.minute).take(rows[order]),
+        _stamps(stays.start[instants.stay] + instants.minute).take(rows[order]),
     )
 
 

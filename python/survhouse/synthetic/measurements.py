@@ -11,18 +11,18 @@ from survhouse.synthetic.physiology import INDEX, LAB_PANELS, LOADING, NAMES, PA
 OTHER_TESTS = 150  # the long tail of names that no concept wants
 
 
-class Moments(NamedTuple):
+class Instants(NamedTuple):
     """Times of measurement: the stay's row, and minutes from its start."""
 
     stay: np.ndarray
     minute: np.ndarray
 
-    def at(self, rows: np.ndarray) -> "Moments":
-        return Moments(self.stay[rows], self.minute[rows])
+    def at(self, rows: np.ndarray) -> "Instants":
+        return Instants(self.stay[rows], self.minute[rows])
 
 
 class Labs(NamedTuple):
-    draws: Moments
+    draws: Instants
     delay: np.ndarray  # per draw: minutes to its results
     draw: np.ndarray  # this and the rest are per result
     test: np.ndarray  # a row of the catalogue
@@ -47,10 +47,10 @@ def catalogue(wanted: dict[str, list[str]]) -> Catalogue:
     return Catalogue([code for code, _ in pairs], [name for _, name in pairs])
 
 
-def every(minutes: int, start: np.ndarray, end: np.ndarray) -> Moments:
-    """Evenly spaced moments in each stay's [start, end)."""
+def every(minutes: int, start: np.ndarray, end: np.ndarray) -> Instants:
+    """Evenly spaced instants in each stay's [start, end)."""
     stay, place = expand((-((start - end) // minutes)).clip(0))
-    return Moments(stay, start[stay] + place * minutes)
+    return Instants(stay, start[stay] + place * minutes)
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,9 @@ class Chunk:
         """Ids that no other chunk uses, given a bound on the chunk's mean rows per stay."""
         return self.first * most_per_stay + np.arange(1, count + 1)
 
-    def course(self, moments: Moments) -> np.ndarray:
+    def course(self, instants: Instants) -> np.ndarray:
         """How far severity has moved from the stay's level: its trend, then the decline before a death."""
-        stays, (stay, minute) = self.stays, moments
+        stays, (stay, minute) = self.stays, instants
         phase = minute.astype(np.float32) / (self.population.hazards.landmark_hours * HOUR)
         trend = stays.trend[stay] * (2 * phase - 1).clip(-1, 1)
         # Only after the landmark: earlier, it would reveal more than the true risks know.
@@ -83,13 +83,13 @@ class Chunk:
         trend[dying] += 3 * (1 - (stays.event[stay[dying]] - minute[dying]) / (2 * DAY))
         return trend
 
-    def measure(self, moments: Moments, *names: str, outliers: float = 2e-4) -> list[np.ndarray]:
+    def measure(self, instants: Instants, *names: str, outliers: float = 2e-4) -> list[np.ndarray]:
         """Readings of each name. A share are typing slips, a thousand times too large."""
-        course, readings = self.course(moments), []
+        course, readings = self.course(instants), []
         for name in names:
             i, count = INDEX[name], len(course)
             noise = self.rng.standard_normal(count, np.float32) * (0.45 if PANEL[i] == "vitals" else 0.2)
-            value = in_units(name, self.stays.levels[:, i][moments.stay] + LOADING[i] * course + noise)
+            value = in_units(name, self.stays.levels[:, i][instants.stay] + LOADING[i] * course + noise)
             slips = self.rng.integers(max(count, 1), size=self.rng.binomial(count, outliers))
             value[slips] = (value[slips] * 1000).round()
             readings.append(value)
@@ -107,18 +107,18 @@ class Chunk:
             names += ["Other test"] * (others_per_draw - 1) * (panel == "other")
             gap = int(self.population.panels[panel][1] * HOUR)
             start = first - min(gap, DAY) * drawn_earlier * (gap <= DAY)
-            moments = every(gap, start, np.where(stays.ordered[:, column], stays.labs_end, start))
-            count = len(moments.stay)
+            instants = every(gap, start, np.where(stays.ordered[:, column], stays.labs_end, start))
+            count = len(instants.stay)
             delay = rng.lognormal(4, 0.75, count).astype(int)
-            opening = moments.minute == first[moments.stay]
+            opening = instants.minute == first[instants.stay]
             delay[opening] = delay[opening].clip(max=landmark // 2 - 1)
-            values = np.column_stack(self.measure(moments, *names)).ravel()
+            values = np.column_stack(self.measure(instants, *names)).ravel()
             codes = np.column_stack([self._codes(tests, name, count) for name in names]).ravel()
-            parts.append((*moments, delay, draws + np.arange(count).repeat(len(names)), codes, values))
+            parts.append((*instants, delay, draws + np.arange(count).repeat(len(names)), codes, values))
             draws += count
         stay, minute, delay, draw, test, value = map(np.concatenate, zip(*parts, strict=True))
         order = np.argsort(((stay << 32) + minute)[draw], kind="stable")
-        return Labs(Moments(stay, minute), delay, draw[order], test[order], value[order])
+        return Labs(Instants(stay, minute), delay, draw[order], test[order], value[order])
 
     def _codes(self, tests: Catalogue, name: str, count: int) -> np.ndarray:
         options = tests.names.count(name)

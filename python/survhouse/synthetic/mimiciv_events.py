@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 
-from survhouse.synthetic.measurements import Catalogue, Chunk, Moments, catalogue, every
+from survhouse.synthetic.measurements import Catalogue, Chunk, Instants, catalogue, every
 from survhouse.synthetic.patients import HOUR, expand
 from survhouse.synthetic.physiology import INDEX, PANEL, UNIT, reference_ranges, source_codes
 from survhouse.synthetic.text import Column, either, join, text, words
@@ -70,7 +70,7 @@ def chart_events(chunk: Chunk, stay_keys: pa.Array) -> pa.Array:
 
 
 def _wanted_chart_values(
-    chunk: Chunk, rounds: Moments, since_first: np.ndarray
+    chunk: Chunk, rounds: Instants, since_first: np.ndarray
 ) -> Iterator[tuple[np.ndarray, pa.Array]]:
     """For each concept, the rounds at which it is charted and the fields from itemid on."""
     stays, count = chunk.stays, len(rounds.stay)

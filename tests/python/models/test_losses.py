@@ -6,7 +6,7 @@ import torch
 
 from survhouse.models import Inputs, Rows, Task
 from survhouse.models.bins import bin_numbers
-from survhouse.models.losses import DeepHit, Likelihood, WeightedLogLoss
+from survhouse.models.losses import DeepHitLoss, Likelihood, WeightedLogLoss
 from survhouse.models.pycox_models import pycox
 
 CPU = torch.device("cpu")
@@ -31,7 +31,7 @@ def test_deephit_has_the_value_and_gradient_of_pycox(causes, alpha, sigma):
     task, rows, logits = random_case(causes, seed=causes)
     batch = np.arange(5, 45)
     logits = logits[batch].requires_grad_()
-    ours = DeepHit(task, rows, CPU, alpha, sigma)(logits, torch.tensor(batch))
+    ours = DeepHitLoss(task, rows, CPU, alpha, sigma)(logits, torch.tensor(batch))
 
     bins, events = rows.durations[batch].astype(int) - 1, rows.events[batch]
     pairs = pycox.models.data.pair_rank_mat(bins, events)

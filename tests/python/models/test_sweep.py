@@ -72,12 +72,12 @@ def test_each_winner_is_the_best_on_validation_and_scores_as_evaluate_says(tenso
 
 
 def test_workers_share_a_sweep_and_a_killed_trial_is_run_again(tensors, swept, tmp_path, monkeypatch):
-    from survhouse.models.study import Cell
+    from survhouse.models.study import CellTrials
 
     command = [sys.executable, "-c", WORKER, tensors.path, tmp_path, "6"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as worker:
         assert worker.stdout.readline() == "holding a trial\n"
-        ensure, run, ran = Cell.ensure, Cell._run, []
+        ensure, run, ran = CellTrials.ensure, CellTrials._run, []
 
         def kill_it_once_all_else_is_done(*arguments):
             if arguments[-1]:
@@ -85,8 +85,8 @@ def test_workers_share_a_sweep_and_a_killed_trial_is_run_again(tensors, swept, t
                 worker.communicate("\n")
             return ensure(*arguments)
 
-        monkeypatch.setattr(Cell, "ensure", kill_it_once_all_else_is_done)
-        monkeypatch.setattr(Cell, "_run", lambda *arguments: ran.append(1) or run(*arguments))
+        monkeypatch.setattr(CellTrials, "ensure", kill_it_once_all_else_is_done)
+        monkeypatch.setattr(CellTrials, "_run", lambda *arguments: ran.append(1) or run(*arguments))
         survhouse.sweep(tensors, tmp_path, FIXED, **GRID)
     assert (worker.returncode, len(ran), stored(tmp_path, "select count(*) from trials")) == (-9, 11, [(16,)])
     for name in ("sweep.csv", "summary.json", "deephit-resnet-by-concordance/predictions.npz"):

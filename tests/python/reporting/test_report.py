@@ -22,7 +22,7 @@ from survhouse.reporting import canvas
 from survhouse.reporting.cohort import Cohort
 from survhouse.reporting.exhibits import Chart
 from survhouse.reporting.methods import checksums
-from survhouse.reporting.scores import Scores
+from survhouse.reporting.scores import SavedScores
 from survhouse.reporting.sections import exhibits
 from survhouse.reporting.sweep import read_grid
 from survhouse.reporting.wording import MINUS
@@ -157,7 +157,7 @@ def test_a_difference_is_from_the_best_model_whichever_was_given_first(root):
 
 
 def test_no_text_in_a_figure_overlaps_or_is_cut_off(root, tensors):
-    parts = exhibits(Cohort(tensors), Scores(root / "scores", tensors), read_grid(root, tensors))
+    parts = exhibits(Cohort(tensors), SavedScores(root / "scores", tensors), read_grid(root, tensors))
     with canvas.house_style():
         for chart in (part for _, part in parts if isinstance(part, Chart)):
             figure, texts = chart.figure, []
