@@ -18,10 +18,11 @@ _TOKENS_PER_CPU_BATCH = 512
 
 
 class Encoder:
-    def __init__(self, folder: Path, max_tokens: int, batch_size: int) -> None:
+    def __init__(self, folder: Path, max_tokens: int, batch_size: int, restore_case: bool = False) -> None:
         safely: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+        case = {"do_lower_case": False} if restore_case else {}
         try:
-            self.tokenizer = AutoTokenizer.from_pretrained(folder, **safely)
+            self.tokenizer = AutoTokenizer.from_pretrained(folder, **safely, **case)
             model, loading = AutoModel.from_pretrained(
                 folder, weights_only=True, output_loading_info=True, **safely
             )

@@ -1,7 +1,9 @@
 """Find an encoder's files and fingerprint them, without importing torch."""
 
 import hashlib
+import json
 import os
+import re
 from pathlib import Path
 
 from survhouse.errors import SurvhouseError, require_extra
@@ -26,12 +28,31 @@ def model_folder(model: str) -> Path:
     return folder
 
 
-def fingerprint(folder: Path, max_tokens: int) -> str:
+def fingerprint(folder: Path, max_tokens: int, restore_case: bool = False) -> str:
     """Changes whenever a text's vector could, and not when the folder merely moves."""
     files = [*folder.glob("config.json"), *folder.glob("tokenizer_config.json")]
     files += [*_first_match(folder, _VOCABULARY), *_first_match(folder, _WEIGHTS)]
     digests = fingerprints(folder, [file.name for file in files])
-    return hashlib.sha256(" ".join([str(max_tokens), *digests.values()]).encode()).hexdigest()
+    parts = [str(max_tokens), *digests.values(), *(["cased"] if restore_case else [])]
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()
+
+
+def loses_case(folder: Path) -> bool:
+    """Whether a BERT tokenizer would lower-case text for a model whose vocabulary has capitals.
+
+    It does so unless told otherwise, and Bio_ClinicalBERT comes with no tokenizer settings.
+    """
+    try:
+        if (folder / "tokenizer.json").is_file():
+            model = json.loads((folder / "tokenizer.json").read_bytes())["model"]
+            words = list(model["vocab"]) if "max_input_chars_per_word" in model else []  # WordPiece alone
+        else:
+            words = [word for file in folder.glob("vocab.txt") for word in file.read_text("utf-8").split()]
+        settings = [json.loads(file.read_bytes()) for file in folder.glob("tokenizer_config.json")]
+        is_lowered = all(each.get("do_lower_case", True) for each in settings)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return False  # loading the model will say that its files are damaged
+    return is_lowered and any(re.fullmatch("[A-Z][a-z]+", word) for word in words)
 
 
 def _from_hub(model: str) -> Path:

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from survhouse.errors import require_extra
 from survhouse.outputs import private_folder
 from survhouse.radiology.cache import VectorCache, open_cache
-from survhouse.radiology.model_files import fingerprint, model_folder
+from survhouse.radiology.model_files import fingerprint, loses_case, model_folder
 from survhouse.tensors.settings import ExportSettings
 from survhouse.warehouse.connection import home_folder
 
@@ -51,14 +51,15 @@ def embed_reports(
 ) -> Iterator[ReportVectors]:
     """Fill the cache with whatever it lacks. torch is imported only if that is anything."""
     folder = model_folder(settings.radiology_model)
-    model = fingerprint(folder, settings.radiology_max_tokens)
+    restore_case = settings.radiology_case == "vocabulary" and loses_case(folder)
+    model = fingerprint(folder, settings.radiology_max_tokens, restore_case)
 
     @cache
     def encoder() -> Encode:
         require_extra("radiology", "torch", "transformers")
         from survhouse.radiology.encoder import Encoder
 
-        return Encoder(folder, settings.radiology_max_tokens, settings.radiology_batch_size)
+        return Encoder(folder, settings.radiology_max_tokens, settings.radiology_batch_size, restore_case)
 
     con.execute(r"""
         create or replace temp table export_reports as

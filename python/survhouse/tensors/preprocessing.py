@@ -63,7 +63,7 @@ class Preprocessing:
         saved = read_versioned(path, FORMAT_VERSION)
         try:
             return cls(
-                ExportSettings.parse(saved["settings"]),
+                ExportSettings.parse({"radiology_case": "tokenizer"} | saved["settings"]),  # as in 0.1.0
                 saved["task"],
                 [Column(**column) for column in saved["columns"]],
                 saved["icd_codes"],

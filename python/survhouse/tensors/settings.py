@@ -13,6 +13,7 @@ _CHOICES = {
     "scaling_method": ("standard", "none"),
     "static_method": ("mean", "median"),
     "dynamic_method": ("zero", "forward_fill", "median"),
+    "radiology_case": ("vocabulary", "tokenizer"),
 }
 _RANGES = {
     "missingness_threshold": (0, 1),
@@ -37,6 +38,7 @@ class ExportSettings:
     radiology_model: str = "emilyalsentzer/Bio_ClinicalBERT"
     radiology_batch_size: int = 32
     radiology_max_tokens: int = 512
+    radiology_case: str = "vocabulary"
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -15,7 +15,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from fake_warehouse import write_warehouse
 from survhouse import SurvhouseError, export
 from survhouse.radiology.encoder import Encoder
-from survhouse.radiology.model_files import fingerprint, model_folder
+from survhouse.radiology.model_files import fingerprint, loses_case, model_folder
 from survhouse.tensors.preprocessing import Preprocessing
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -152,6 +152,46 @@ def test_older_layout_of_vocab_and_bin_and_missing_weights(tmp_path):
     torch.save(weights, tmp_path / "pytorch_model.bin")
     with pytest.raises(SurvhouseError, match="not a whole text encoder"):
         Encoder(tmp_path, 512, 4)
+
+
+@pytest.fixture
+def cased_model(tmp_path):
+    """As Bio_ClinicalBERT comes from the hub: a vocabulary with capitals, and no tokenizer settings."""
+    from transformers import BertConfig, BertModel
+
+    config = BertConfig(
+        vocab_size=8, hidden_size=8, num_hidden_layers=1, num_attention_heads=1, intermediate_size=8
+    )
+    BertModel(config).save_pretrained(tmp_path / "model")
+    (tmp_path / "model/vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nlungs\nLungs\nTube\n")
+    return tmp_path / "model"
+
+
+def test_a_cased_vocabulary_keeps_the_case(cased_model, tmp_path):
+    lowering = Encoder(cased_model, 512, 4)
+    assert lowering.chunks(["Lungs lungs"])[0] == [[2, 5, 5, 3]]
+    copy = tmp_path / "copy"  # as for a closed network; this writes the lower-casing into its settings
+    lowering.model.save_pretrained(copy)
+    lowering.tokenizer.save_pretrained(copy)
+    for folder in (cased_model, copy):
+        assert loses_case(folder)
+        assert Encoder(folder, 512, 4, restore_case=True).chunks(["Lungs lungs"])[0] == [[2, 6, 5, 3]]
+    assert not loses_case(model_folder(MODEL))
+    (cased_model / "tokenizer_config.json").write_text('{"do_lower_case": false}')
+    assert not loses_case(cased_model)
+
+
+def test_lower_cased_vectors_are_kept_for_the_models_that_learned_from_them(cased_model, tmp_path):
+    home, settings = write_warehouse(tmp_path / "home", **WAREHOUSE), {"radiology_model": str(cased_model)}
+    lowered = export("eicu", tmp_path / "lowered", settings | {"radiology_case": "tokenizer"}, home=home)
+    cased = export("eicu", tmp_path / "cased", settings, home=home)
+    assert_allclose(cased.test.rad, Encoder(cased_model, 512, 4, restore_case=True)([TUBE]), atol=1e-5)
+    assert not np.allclose(cased.test.rad, lowered.test.rad, atol=1e-3)
+    saved = json.loads((lowered.path / "preprocessing.json").read_text())
+    del saved["settings"]["radiology_case"]  # as release 0.1.0 wrote it
+    (tmp_path / "earlier.json").write_text(json.dumps(saved))
+    applied = Preprocessing.load(tmp_path / "earlier.json").apply("eicu", "test", home=home)
+    assert_array_equal(applied.rows.rad, lowered.test.rad)
 
 
 def test_folder_without_a_model(tmp_path):
