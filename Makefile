@@ -1,4 +1,6 @@
-PYTHON ?= python3
+SUPPORTED := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))'
+PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python; do \
+	$$name $(SUPPORTED) 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
 DEMO := demo
 DATASETS := $(patsubst models/staging/%/sources.yml,%,$(wildcard models/staging/*/sources.yml))
@@ -39,7 +41,9 @@ wheel-test: .venv/.setup
 	env/bin/survhouse run mcmed --raw raw --out tensors; test -f tensors/x_train_mcmed.npy
 
 .venv/.setup: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+	@$(or $(PYTHON),false) $(SUPPORTED) || { \
+		echo "survhouse needs Python 3.11, 3.12 or 3.13. Install one, or name it: make PYTHON=/path/to/python"; exit 1; }
+	$(PYTHON) -m venv $$($(BIN)/python $(SUPPORTED) 2>/dev/null || echo --clear) .venv
 	$(BIN)/pip install -q -c constraints.txt -e '.[models]'
 	touch $@
 

@@ -1,6 +1,7 @@
 """Models by name, and their options. A model's libraries are imported only when it is chosen."""
 
 import math
+import re
 import runpy
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace
@@ -113,7 +114,15 @@ def _instance(name: str) -> Any:
     if name in MODELS:
         module, kind, libraries = MODELS[name]
         require_extra("models", *libraries)
-        made = getattr(import_module(f"survhouse.models.{module}"), kind)
+        try:
+            made = getattr(import_module(f"survhouse.models.{module}"), kind)
+        except OSError as error:  # LightGBM's wheels do not hold the OpenMP library
+            if not re.search(r"libg?omp", str(error)):
+                raise
+            raise SurvhouseError(
+                f"The model {name} needs the OpenMP library, which is not installed. On macOS, run: "
+                "brew install libomp. On Debian or Ubuntu: apt install libgomp1."
+            ) from error
         return made(backbone=name) if name in BACKBONES else made()
     file, _, kind = name.rpartition(":")
     if not file.endswith(".py"):
