@@ -1,19 +1,35 @@
-"""An additive hazard: a smooth curve for each column, whose effect drifts slowly from period to period."""
+"""An additive hazard: a smooth curve for each column, whose effect drifts slowly from period to period.
+
+For each cause, the log relative risk of a row in period p is
+
+    intercept[p] + sum over terms j and drifts d of weight[j, d] * term_j(row) * drift_d(p).
+
+The terms are each standardised column and, for the columns most tied to the outcome, a line and a few cosine
+waves over the column's rank. The drifts are a constant and two cosine waves over the periods. The weights are
+fitted by ridge Poisson regression on the counts of `hazards`. One penalty serves them all, so a term or drift
+is shrunk more by being given a smaller size: curves stay smooth, and effects nearly proportional.
+"""
 
 import numpy as np
 from scipy.optimize import minimize
 from tqdm import tqdm
 
-from survhouse.models.hazards import Counts
+from survhouse.models.hazards import MAX_LOG_RISK, Counts
 from survhouse.models.protocol import State, batches
 from survhouse.models.table import fit_scaler, scale, spread_sample
 
-_PENALTIES = (3000, 1000, 300, 100, 30, 10)
+_PENALTIES = (3000, 1000, 300, 100, 30, 10)  # strongest first, since each fit starts the next
 _HOPELESS = 10  # a validation log-likelihood this far behind the best ends the search
-_CURVED = 100  # columns at most; the others enter as straight lines
-_PASSES = 3
-_SPEEDS = (2, 3, 4)
-_QUANTILES = np.linspace(0, 1, 17)
+_PASSES = 3  # of fitting, each with the columns' relevance from the one before
+_MOST_CURVED = 100  # columns; the others enter as straight lines
+_FEWEST_VALUES = 3  # a column with fewer, such as a flag, has nothing to curve
+_QUANTILES = np.linspace(0, 1, 17)  # the knots between which a column's rank is interpolated
+_SPEEDS = (2, 3, 4)  # half-waves over the range of ranks; the line stands in for the first
+_LINE_SIZE = 2.4  # gives the centred rank an SD of 0.7, against 1 for the column itself
+_WAVE_SIZE = 1.4  # about the root of 2, so that a wave's SD is 1 / its speed
+_DRIFT_SIZES = (1, 0.7, 0.35)  # of the constant, a half-wave and a whole wave over the periods
+_SEARCH = {"maxiter": 50, "ftol": 1e-6}  # of L-BFGS
+_NO_EFFECT = 1e-12  # keeps a relevance defined where every weight is 0
 
 
 def fit(table: np.ndarray, counts: list[Counts], val_table: np.ndarray, val_counts: list[Counts]) -> State:
@@ -57,8 +73,8 @@ def _fit_curves(sample: np.ndarray, counts: list[Counts]) -> State:
     residuals = spread_sample(np.stack([(c.observed - c.expected).sum(axis=1) for c in counts], axis=1))
     strength = np.abs(sample.T @ residuals).max(axis=1)
     ordered = np.sort(sample, axis=0)
-    strength[(np.diff(ordered, axis=0) > 0).sum(axis=0) < 2] = -1
-    curved = np.argsort(-strength, kind="stable")[: min(_CURVED, (strength >= 0).sum())]
+    strength[(np.diff(ordered, axis=0) > 0).sum(axis=0) + 1 < _FEWEST_VALUES] = -1
+    curved = np.argsort(-strength, kind="stable")[: min(_MOST_CURVED, (strength >= 0).sum())]
     knots = ordered[(_QUANTILES * (len(sample) - 1)).astype(int)][:, curved].T
     ranks = [
         (np.searchsorted(column, at) + np.searchsorted(column, at, side="right")) / (2 * len(sample))
@@ -75,8 +91,8 @@ def _design(state: State, table: np.ndarray) -> np.ndarray:
         ranks = np.empty((len(values), len(state["curved"])), np.float32)
         for index, column in enumerate(state["curved"]):
             ranks[:, index] = np.interp(values[:, column], state["knots"][index], state["ranks"][index])
-        waves = [np.cos(np.pi * speed * ranks) * (1.4 / speed) for speed in _SPEEDS]
-        return np.hstack([values, (ranks - 0.5) * 2.4, *waves])
+        waves = [np.cos(np.pi * speed * ranks) * (_WAVE_SIZE / speed) for speed in _SPEEDS]
+        return np.hstack([values, (ranks - 0.5) * _LINE_SIZE, *waves])
 
     design = np.empty((len(table), expand(slice(0)).shape[1]), np.float32)
     for rows in batches(len(table)):
@@ -102,7 +118,9 @@ def _average(fits: list[np.ndarray], val_design: np.ndarray, val_counts: Counts)
 def _relevance(state: State, fits: list[np.ndarray]) -> np.ndarray:
     """The prior size of each weight: that of its column's effect so far, over all causes. 1 is typical."""
     sources = np.r_[np.arange(max(len(state["columns"]), 1)), np.tile(state["curved"], 1 + len(_SPEEDS))]
-    effects = np.array([np.bincount(sources, (weights[:-1] ** 2).sum(axis=1)) for weights in fits]) + 1e-12
+    effects = (
+        np.array([np.bincount(sources, (weights[:-1] ** 2).sum(axis=1)) for weights in fits]) + _NO_EFFECT
+    )
     return np.sqrt((effects / effects.mean(axis=1, keepdims=True)).mean(axis=0))[sources].astype(np.float32)
 
 
@@ -117,7 +135,7 @@ class _Ridge:
         events = counts.observed.sum(axis=0, dtype=float)
         angle = np.pi * (np.arange(len(events)) + 0.5) / len(events)
         self.drift = np.array(
-            [np.ones_like(angle), 0.7 * np.cos(angle), 0.35 * np.cos(2 * angle)], np.float32
+            [size * np.cos(speed * angle) for speed, size in enumerate(_DRIFT_SIZES)], np.float32
         )
         self.curvature = np.outer(variances.clip(0), self.drift**2 @ events)
         self.solution = np.zeros_like(self.curvature)
@@ -130,9 +148,8 @@ class _Ridge:
             loss, gradient = self._loss(solution)
             return loss + penalty / 2 * (solution**2).sum(), ((gradient + penalty * solution) * unit).ravel()
 
-        options = {"maxiter": 50, "ftol": 1e-6}
         found = minimize(
-            objective, (self.solution / unit).ravel(), jac=True, method="L-BFGS-B", options=options
+            objective, (self.solution / unit).ravel(), jac=True, method="L-BFGS-B", options=_SEARCH
         )
         self.solution = found.x.reshape(unit.shape) * unit
         weights = self.axes @ self.solution.astype(np.float32) @ self.drift
@@ -141,5 +158,5 @@ class _Ridge:
     def _loss(self, solution: np.ndarray) -> tuple[float, np.ndarray]:
         log_risks = self.design @ (self.axes @ solution.astype(np.float32)) @ self.drift
         log_risks += self.counts.intercepts(log_risks).astype(np.float32)
-        excess = self.counts.expected * np.exp(log_risks.clip(max=20)) - self.counts.observed
+        excess = self.counts.expected * np.exp(log_risks.clip(max=MAX_LOG_RISK)) - self.counts.observed
         return self.counts.loss(log_risks), self.axes.T @ (self.design.T @ (excess @ self.drift.T))

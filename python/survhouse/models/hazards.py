@@ -11,7 +11,7 @@ import numpy as np
 from survhouse.models.protocol import Rows, State, Task
 
 _PRIOR_EVENTS = 0.5  # how hard each step's baseline is drawn to its period's mean, so that none is 0
-_MAX_LOG_RISK = 20
+MAX_LOG_RISK = 20  # keeps exp() finite in float32
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def event_masses(hazards: np.ndarray) -> np.ndarray:
 
 
 def _risks(log_risks: np.ndarray) -> np.ndarray:
-    return np.exp(log_risks.clip(-_MAX_LOG_RISK, _MAX_LOG_RISK))
+    return np.exp(log_risks.clip(-MAX_LOG_RISK, MAX_LOG_RISK))
 
 
 def _time_at_risk(task: Task, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
