@@ -36,7 +36,7 @@ _WRITE_FAULTS = {
 def private_folder(path: str | Path) -> Path:
     """Create a folder that only its owner can read and git ignores. One that holds files is left as it is."""
     path = Path(path).expanduser()
-    with _explained(path):
+    with explained(path):
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not any(path.iterdir()):
             (path / ".gitignore").write_text("*\n")
@@ -55,7 +55,7 @@ def staged_files(out: str | Path) -> Iterator[Path]:
 def claimed_folder(out: str | Path, wait_seconds: float = 0) -> Iterator[tuple[Path, Path]]:
     """Lock `out` against other writers, and yield it with an empty scratch folder for `commit`."""
     out = private_folder(out)
-    with _explained(out), _locked(out, wait_seconds):
+    with explained(out), _locked(out, wait_seconds):
         _move_committed(out)
         stage = out / _STAGING
         shutil.rmtree(stage, ignore_errors=True)
@@ -84,7 +84,7 @@ def commit(out: Path, removing: Collection[str] = ()) -> None:
 def finish_commit(out: Path) -> None:
     """Before reading `out`, complete the move of a writer that was killed just after its commit."""
     if (out / _COMMITTED).is_dir():
-        with _explained(out), _locked(out, wait_seconds=60):
+        with explained(out), _locked(out, wait_seconds=60):
             _move_committed(out)
 
 
@@ -158,7 +158,8 @@ def _locked(out: Path, wait_seconds: float) -> Iterator[None]:
 
 
 @contextmanager
-def _explained(out: Path) -> Iterator[None]:
+def explained(out: Path) -> Iterator[None]:
+    """Give a failure to write in `out` its cause and remedy."""
     try:
         yield
     except OSError as error:

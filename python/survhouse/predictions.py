@@ -1,6 +1,7 @@
 """The predictions file, which any model writes and `evaluate` reads."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, field
 from pathlib import Path
 from zipfile import BadZipFile
 from zlib import error as ZlibError
@@ -10,8 +11,10 @@ from numpy.typing import ArrayLike
 
 from survhouse.errors import SurvhouseError
 from survhouse.outputs import staged_files
+from survhouse.provenance import Provenance
 
 FORMAT_VERSION = 1
+FILE_NAME = "predictions.npz"
 TOLERANCE = 1e-5  # what rounding in float32 can add to a sum of probabilities
 ASSUMPTIONS = ("conditional", "marginal")
 _REQUIRED = ("stay_ids", "times", "cif")
@@ -27,6 +30,7 @@ class Predictions:
     landmarks: np.ndarray | None = None  # (N,), needed where the export has several
     # How the fit treated censoring: as independent given the features, or as independent of everything.
     censoring: str = "conditional"
+    provenance: Provenance = field(default_factory=Provenance)
 
     def __post_init__(self) -> None:
         cif = _numbers("cif", self.cif)
@@ -41,13 +45,21 @@ class Predictions:
         self._check_curves()
 
     def save(self, path: str | Path) -> Path:
-        """Write an `.npz`. Equal predictions give equal bytes."""
+        """Write an `.npz`, whole or not at all. As with `numpy.savez`, a file of that name is replaced."""
         path = Path(path)
-        arrays = {name: value for name, value in vars(self).items() if value is not None}
-        arrays["cif"] = np.ascontiguousarray(self.cif)
-        with staged_files(path.parent) as stage, (stage / path.name).open("wb") as file:
-            np.savez(file, format_version=FORMAT_VERSION, **arrays)
+        with staged_files(path.parent) as stage:
+            self.write(stage / path.name)
         return path
+
+    def write(self, path: Path) -> None:
+        """Write straight to a file, as in a scratch folder. Equal predictions give equal bytes."""
+        arrays = {name: value for name, value in vars(self).items() if value is not None}
+        arrays["cif"], origin = np.ascontiguousarray(self.cif), self.provenance
+        arrays["provenance"] = json.dumps({"task": origin.task, "model": origin.model}).encode()
+        with path.open("wb") as file:
+            np.savez(
+                file, format_version=FORMAT_VERSION, rows=origin.rows, left_out=origin.left_out, **arrays
+            )
 
     @classmethod
     def load(cls, path: str | Path) -> "Predictions":
@@ -135,12 +147,16 @@ def _read_arrays(path: Path) -> dict:
             if missing := [name for name in _REQUIRED if name not in file]:
                 raise SurvhouseError(f"no array named {' or '.join(missing)}. Save stay_ids, times and cif.")
             arrays: dict = {name: file[name] for name in (*_REQUIRED, "landmarks") if name in file}
+            if "provenance" in file:
+                described = json.loads(file["provenance"].item())
+                task, model = dict(described["task"]), dict(described["model"])
+                arrays["provenance"] = Provenance(task, model, file["rows"], file["left_out"])
             return arrays | ({"censoring": str(file["censoring"])} if "censoring" in file else {})
     except SurvhouseError:
         raise
     except (BadZipFile, EOFError, ZlibError):
         raise SurvhouseError("not a complete .npz file. Write it again with numpy.savez.") from None
-    except (TypeError, ValueError):
+    except (KeyError, TypeError, ValueError):
         raise SurvhouseError(
             "an array is damaged, or holds Python objects, which would need a pickle to read. "
             "Save ids as text: numpy.asarray(ids, dtype=str)."

@@ -47,7 +47,14 @@ def simulated_export(rows=300, causes=2, landmarks=(24,), seed=0, **options):
         splits[name] = Split(x, np.ones_like(x), durations, events, *ids, hours, hours.astype(float), groups)
         hazards += [part[1] for part in parts]
     names = dict(list({1: "death", 2: "discharge"}.items())[:causes])
-    tensors = Tensors(Path(), {}, **splits, cuts=np.array([0, HORIZON]), horizon=HORIZON, causes=names)
+    settings = {"outcome": "simulated", "landmark_hours": list(landmarks), "max_horizon_hours": HORIZON}
+    manifest = {
+        "settings": settings | {"require_at_risk": True},
+        "features": [],
+        "icd_codes": [],
+        "embedding": None,
+    }
+    tensors = Tensors(Path(), manifest, **splits, cuts=np.array([0, HORIZON]), horizon=HORIZON, causes=names)
     stays, hours = (
         np.concatenate([getattr(s, field) for s in splits.values()]) for field in ("stay_ids", "landmarks")
     )

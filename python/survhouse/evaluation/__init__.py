@@ -12,19 +12,23 @@ from typing import Any
 import numpy as np
 
 from survhouse.errors import SurvhouseError
-from survhouse.evaluation.cohorts import SplitRows, cohorts
+from survhouse.evaluation.cohorts import cohorts
 from survhouse.evaluation.measures import measure
-from survhouse.evaluation.models import MatchedModel, Sources, match, named
+from survhouse.evaluation.models import MatchedModel, Sources, match
 from survhouse.evaluation.options import Options
 from survhouse.evaluation.resampling import resample
+from survhouse.evaluation.rows import SplitRows, fingerprints_of, pack_left_out
 from survhouse.evaluation.summary import summarise
 from survhouse.evaluation.tables import COLUMNS, Row, cohort_rows
-from survhouse.outputs import private_folder, staged_files
+from survhouse.overwriting import require_writable, results_folder
 from survhouse.predictions import TOLERANCE
+from survhouse.provenance import inputs_offered, task_of
 from survhouse.spreadsheet import write_csv
 from survhouse.tensors.load import Tensors, load
 
 FORMAT_VERSION = 1
+SETTINGS = "scores.json"
+_FILES = (*(f"{name}.csv" for name in COLUMNS), SETTINGS)
 _FEW_CLUSTERS = 20
 
 
@@ -39,10 +43,10 @@ class Scores:
         return summarise(self.tables, self.settings)
 
     def save(self, out: str | Path) -> None:
-        with staged_files(out) as stage:
+        with results_folder(out, "evaluate", _FILES, wait_seconds=60) as stage:
             for name, rows in self.tables.items():
                 write_csv(stage / f"{name}.csv", COLUMNS[name], rows)
-            (stage / "scores.json").write_text(json.dumps(self.settings, indent=2) + "\n")
+            (stage / SETTINGS).write_text(json.dumps(self.settings, indent=2) + "\n")
 
 
 def evaluate(
@@ -74,28 +78,34 @@ def evaluate(
         split, end, times, goal, float(threshold), by, censoring, int(resamples), bootstrap_by, int(seed)
     )
     options.check(tensors.horizon, list(tensors.test.groups))
-    scored = SplitRows(tensors, split)
+    models, scored = match(predictions, tensors, split, horizon, ignore_unknown_stays)
     clusters = _clusters(scored, options)
-    models = [
-        match(name, source, tensors, scored["stay_ids"], scored["landmarks"], horizon, ignore_unknown_stays)
-        for name, source in named(predictions).items()
-    ]
     if out is not None:
-        private_folder(out)  # if it cannot be made, say so before the work
+        require_writable(out, "evaluate", _FILES)
 
     tables: dict[str, list[Row]] = {name: [] for name in COLUMNS}
     assumptions = {model.name: model.predictions.censoring for model in models}
-    for cohort in cohorts(tensors, models, options):
+    ends = {}
+    for cohort in cohorts(tensors, scored, models, options):
+        ends[f"{cohort.landmark:g}"] = float(cohort.grid[-1])
         estimates = measure(cohort, cohort.outcomes, options.threshold)
         resampled = list(resample(cohort, clusters, options))
         for name, row in cohort_rows(cohort, estimates, resampled, assumptions):
             tables[name].append({column: row.get(column) for column in COLUMNS[name]})
 
-    notes = list(_notes(models, scored, clusters, options))
-    scores = Scores(
-        tables,
-        {"format_version": FORMAT_VERSION, **asdict(options), "models": list(assumptions), "notes": notes},
-    )
+    settings = {
+        "format_version": FORMAT_VERSION,
+        **asdict(options),
+        "models": list(assumptions),
+        "notes": list(_notes(models, scored, clusters, options)),
+        "task": task_of(tensors.manifest["settings"], tensors.causes.values()),
+        "rows": fingerprints_of(tensors, split),
+        "left_out": pack_left_out(tensors, split, scored),
+        "export_inputs": inputs_offered(tensors.manifest),
+        "origins": {model.name: model.predictions.provenance.model for model in models},
+        "scored_until": ends,
+    }
+    scores = Scores(tables, settings)
     if out is not None:
         scores.save(out)
     return scores
@@ -103,16 +113,12 @@ def evaluate(
 
 def _clusters(scored: SplitRows, options: Options) -> np.ndarray:
     """The number of each row's patient or hospital. Refuses rows that cannot be scored as asked."""
-    if not len(scored["origins"]):
-        raise SurvhouseError(f"The {options.split} split of this export has no rows. Choose another --split.")
-    if options.times[0] <= (origin := scored["origins"].min()):
+    if options.times[0] <= (origin := scored.origins.min()):
         raise SurvhouseError(
             f"Time {options.times[0]:g} is not after the landmark, {origin:g} h. "
             "--times and --horizon are hours from the start of the stay."
         )
-    labels = (
-        scored["patient_ids"] if options.bootstrap_by == "patient" else scored.group(options.bootstrap_by)
-    )
+    labels = scored.patient_ids if options.bootstrap_by == "patient" else scored.group(options.bootstrap_by)
     clusters = np.unique(labels, return_inverse=True)[1]
     if options.resamples and not clusters.any():
         raise SurvhouseError(
@@ -125,13 +131,20 @@ def _clusters(scored: SplitRows, options: Options) -> np.ndarray:
 def _notes(
     models: Sequence[MatchedModel], scored: SplitRows, clusters: np.ndarray, options: Options
 ) -> Iterator[str]:
-    origins = scored["origins"]
+    origins = scored.origins
     if options.resamples and (count := clusters.max() + 1) < _FEW_CLUSTERS:
         yield f"intervals are too narrow with only {count} clusters ({options.bootstrap_by}) to resample."
+    if left_out := int((~scored.is_kept).sum()):
+        yield (
+            f"{left_out:,} of {len(scored.is_kept):,} rows are left out for every model, because one was "
+            "trained on those people."
+        )
     if late := int((origins >= options.horizon).sum()):
         yield f"{late:,} rows have a landmark at or past the horizon, and are not scored."
     for model in models:
         predictions = model.predictions
+        if predictions.provenance.model.get("may_have_seen"):
+            yield f"{model.name} may have been trained on these people: it is too old to record them."
         if unknown := model.unknown_stays:
             yield f"{model.name} has {unknown:,} stays unknown to the export, which are not scored."
         step = np.searchsorted(predictions.times, origins, side="right") - 1

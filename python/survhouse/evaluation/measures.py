@@ -5,7 +5,8 @@ from itertools import product
 import numpy as np
 
 from survhouse import metrics
-from survhouse.evaluation.cohorts import LandmarkRows
+from survhouse.evaluation.cohorts import ANY_CAUSE, LandmarkRows, Order
+from survhouse.evaluation.saturation import is_saturated, require_order, require_order_at_events
 from survhouse.evaluation.values import Key, Values
 from survhouse.metrics import Sample, UndefinedMetric
 from survhouse.metrics.dependence import ClaytonSample
@@ -13,9 +14,9 @@ from survhouse.metrics.probability import skill
 from survhouse.metrics.ranking import Concordance
 from survhouse.metrics.timing import METHODS
 
-ANY_CAUSE = 0  # the `cause` of a metric that covers several causes at once
 THRESHOLDS = tuple(percent / 100 for percent in (1, 2, 3, 5, 10, 15, 20, 25, *range(30, 100, 10)))
 KENDALL_TAUS = (0.0, 0.25, 0.5, 0.75)
+_CONCORDANCES = ("c_harrell", "c_uno", "c_competing")
 _PLOTTED = np.arange(9, 100, 10)  # the steps of the grid at which scores over time are given
 
 
@@ -41,8 +42,8 @@ def _over_span(values: Values, cohort: LandmarkRows, outcomes: Sample, model: st
     curves = cif[:, cause - 1]
     _brier_and_gain(values, key, cohort, outcomes, curves, cause)
     values.put(key.each("ibll"), metrics.integrated_log_loss, outcomes, curves, grid, cause)
-    values.put(key.each("c_harrell", "c_uno", "c_competing"), _concordances, outcomes, curves[:, -1], cause)
-    values.put(key.each("c_antolini"), metrics.antolini_concordance, outcomes, curves, grid, cause)
+    values.put(key.each(*_CONCORDANCES), _concordances, outcomes, cohort.orders[model], slice(None), cause)
+    values.put(key.each("c_antolini"), _antolini, outcomes, curves, grid, cause)
     marginal = outcomes, curves, grid, cause, cohort.origin
     values.put(key.each("aj_calibration"), metrics.aalen_johansen_calibration, *marginal)
     reached, survival = cohort.at_exit[model][:, cause - 1], 1 - cohort.at_exit[model].sum(axis=1)
@@ -62,8 +63,8 @@ def _at_time(
     time, risk = cohort.times[index], cohort.risks[model][:, cause - 1, index]
     key = Key("metrics", model, cause, time=time)
     values.put(key.each("brier"), metrics.brier_score, outcomes, risk[:, None], [time], cause)
+    values.put(key.each("auc"), _auc, outcomes, risk, time, cause)
     for name, function in {
-        "auc": metrics.auc,
         "ici": metrics.integrated_calibration_index,
         "calibration_slope": metrics.calibration_slope,
         "calibration_intercept": metrics.calibration_intercept,
@@ -97,7 +98,7 @@ def _over_time(values: Values, cohort: LandmarkRows, outcomes: Sample, model: st
     if keys:
         values.put(keys, metrics.brier_score, outcomes, risks, times, cause)
     for key, risk in zip(keys, risks.T, strict=True):
-        values.put(key.each("auc"), metrics.auc, outcomes, risk, key.time, cause)
+        values.put(key.each("auc"), _auc, outcomes, risk, key.time, cause)
 
 
 def _all_causes(values: Values, cohort: LandmarkRows, outcomes: Sample, model: str) -> None:
@@ -139,11 +140,9 @@ def _subgroup(values: Values, cohort: LandmarkRows, everyone: Sample, rows: np.n
         key = group._replace(model=model, cause=cause).plus(events=int((outcomes.events == cause).sum()))
         curves = cohort.curves[model][rows, cause - 1]
         _brier_and_gain(values, key, cohort, outcomes, curves, cause)
-        values.put(
-            key.each("c_harrell", "c_uno", "c_competing"), _concordances, outcomes, curves[:, -1], cause
-        )
+        values.put(key.each(*_CONCORDANCES), _concordances, outcomes, cohort.orders[model], rows, cause)
         for time, risk in zip(cohort.times, cohort.risks[model][rows, cause - 1].T, strict=True):
-            values.put(key._replace(time=time).each("auc"), metrics.auc, outcomes, risk, time, cause)
+            values.put(key._replace(time=time).each("auc"), _auc, outcomes, risk, time, cause)
 
 
 def _brier_and_gain(
@@ -163,9 +162,24 @@ def _brier_and_gain(
     values.put(key.each("gain"), lambda: skill(values.get(ibs), values.get(baseline)))
 
 
-def _concordances(outcomes: Sample, risk: np.ndarray, cause: int) -> tuple[np.ndarray, ...]:
-    pairs = Concordance(outcomes, risk, cause)
+def _concordances(
+    outcomes: Sample, order: Order, rows: np.ndarray | slice, cause: int
+) -> tuple[np.ndarray, ...]:
+    saturated = order.saturated[rows, cause - 1]
+    require_order(saturated[outcomes.events == cause], saturated)
+    pairs = Concordance(outcomes, order.time_lost[rows, cause - 1], cause)
     return pairs.harrell(), pairs.uno(), pairs.competing()
+
+
+def _antolini(outcomes: Sample, curves: np.ndarray, times: np.ndarray, cause: int) -> np.ndarray:
+    require_order_at_events(outcomes, curves, times, cause)
+    return metrics.antolini_concordance(outcomes, curves, times, cause)
+
+
+def _auc(outcomes: Sample, risk: np.ndarray, time: float, cause: int) -> np.ndarray:
+    cases, saturated = outcomes.require_cases(cause, time), is_saturated(risk)
+    require_order(saturated[cases], saturated[~cases])
+    return metrics.auc(outcomes, risk, time, cause)
 
 
 def _binned_calibration(

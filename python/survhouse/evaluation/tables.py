@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from survhouse.evaluation.cohorts import LandmarkRows
+from survhouse.evaluation.cohorts import ANY_CAUSE, LandmarkRows
 from survhouse.evaluation.values import Key, Values
 from survhouse.metrics import kaplan_meier_censoring
+from survhouse.metrics.bootstrap import FEWEST_EVENTS
 
 Row = dict[str, Any]
 
@@ -59,7 +60,8 @@ def cohort_rows(
     for key, (value,) in estimates.by_key.items():
         if key.table not in COLUMNS:
             continue
-        draws = np.concatenate([[], *(batch.by_key[key] for batch in resampled)])
+        batches = [] if _too_few(cohort, key) else resampled
+        draws = np.concatenate([[], *(batch.by_key[key] for batch in batches)])
         row = _columns(cohort, key) | _with_interval(value, draws)
         yield key.table, row
         for kind, reason in _notes(cohort, key, row, draws, estimates, assumptions):
@@ -79,6 +81,19 @@ def cohort_rows(
 
 def _columns(cohort: LandmarkRows, key: Key) -> Row:
     return key._asdict() | dict(key.detail) | {"landmark": cohort.landmark}
+
+
+def _too_few(cohort: LandmarkRows, key: Key) -> str | None:
+    """Why a value rests on too few patients for an interval or a ranking, if it does."""
+    detail = dict(key.detail)
+    subgroup = (detail["column"], detail["group"]) if "group" in detail else None
+    cases, others = cohort.people(key.cause or ANY_CAUSE, key.time, subgroup)
+    when = f" by {key.time:g} h" if key.time else ""
+    if cases < FEWEST_EVENTS:
+        return f"fewer than {FEWEST_EVENTS} patients had the event{when}"
+    if key.time and others < FEWEST_EVENTS:
+        return f"fewer than {FEWEST_EVENTS} patients are known not to have had the event{when}"
+    return None
 
 
 def _with_interval(value: float, draws: np.ndarray) -> Row:
@@ -103,7 +118,9 @@ def _notes(
     if row["value"] is None:
         yield "undefined", estimates.reasons.get(key, "the rows or their risks vary too little")
         return
-    if len(draws) and row["low"] is None:
+    if reason := _too_few(cohort, key):
+        yield "few_events", reason
+    elif len(draws) and row["low"] is None:
         yield "no_interval", f"undefined in over {1 - _LEAST_DEFINED:.0%} of resamples"
     conditional = _UNWEIGHTED | (_WEIGHTED if cohort.outcomes.censoring else set())
     at_stake = key.table == "metrics" and cohort.censored_early and key.metric not in conditional
@@ -125,18 +142,18 @@ def _censoring(cohort: LandmarkRows, estimates: Values) -> Row:
         "censored": cohort.censored_early,
         "share_censored": cohort.censored_early / len(outcomes),
         "largest_weight": float(weights.max()),
-        "order_survives": _order_survives(estimates),
+        "order_survives": _order_survives(cohort, estimates),
     }
 
 
-def _order_survives(estimates: Values) -> bool | None:
-    """Whether, for every cause, the models' order by IBS is the same at each Kendall's tau."""
+def _order_survives(cohort: LandmarkRows, estimates: Values) -> bool | None:
+    """Whether the models' order by IBS is the same at each Kendall's tau, for causes with enough events."""
     scores: dict[tuple, list[float]] = defaultdict(list)
     for key, (value,) in estimates.by_key.items():
-        if key.table == "dependence":
+        if key.table == "dependence" and not _too_few(cohort, key):
             scores[key.cause, key.detail].append(value)
     table = np.array(list(scores.values()))
-    if table.shape[1] < 2 or np.isnan(table).any():
+    if not scores or table.shape[1] < 2 or np.isnan(table).any():
         return None
     orders = {(cause, *np.argsort(values, kind="stable")) for (cause, _), values in scores.items()}
     return len(orders) == len({cause for cause, _ in scores})

@@ -25,7 +25,7 @@ from survhouse.metrics.curve_calibration import (
     competing_d_calibration,
     d_calibration,
 )
-from survhouse.metrics.curves import aalen_johansen, kaplan_meier, score_times
+from survhouse.metrics.curves import aalen_johansen, kaplan_meier, scorable_until, score_times
 from survhouse.metrics.decision import net_benefit
 from survhouse.metrics.dependence import copula_graphic, dependent_brier_score
 from survhouse.metrics.probability import (
@@ -41,6 +41,7 @@ from survhouse.metrics.ranking import (
     auc,
     competing_concordance,
     harrell_concordance,
+    time_lost,
     uno_concordance,
 )
 from survhouse.metrics.sample import Censoring, Sample, UndefinedMetric
@@ -78,7 +79,9 @@ __all__ = [
     "one_calibration",
     "restricted_mean",
     "risk_bins",
+    "scorable_until",
     "score_times",
     "time_error",
+    "time_lost",
     "uno_concordance",
 ]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
+FEWEST_EVENTS = 10  # resamples of fewer only repeat them, and so give an interval that is far too narrow
 _CELLS, _FEWEST, _MOST = 8_000_000, 50, 250  # how many resamples are held at once
 
 

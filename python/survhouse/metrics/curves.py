@@ -4,14 +4,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from survhouse.metrics._arrays import column_dot, distinct, running
-from survhouse.metrics.sample import Sample, metric, rising
+from survhouse.metrics.sample import Labels, Sample, metric, rising
 
 STEPS = 100
+_LAST_FOLLOWED = 5  # rows; fewer would be missing from so many resamples that no interval could be given
 
 
 def score_times(origin: float, horizon: float) -> np.ndarray:
     """The times of every integrated score: 100 equal steps over (origin, horizon]."""
     return np.linspace(origin, horizon, STEPS + 1)[1:]
+
+
+def scorable_until(outcomes: Labels, origin: float, horizon: float) -> float:
+    """The horizon or, if follow-up ends before it, the last hour at which a few rows were still followed."""
+    sample = Sample(*outcomes)
+    if sample.followed_until >= horizon:
+        return horizon
+    last_few = sample.sorted_durations[-_LAST_FOLLOWED:]
+    end = min(last_few[last_few > origin], default=horizon)
+    return float(np.floor(end) if np.floor(end) > origin else end)
 
 
 @metric

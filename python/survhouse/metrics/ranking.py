@@ -10,6 +10,16 @@ from survhouse.metrics._pairs import outranked, outranked_within
 from survhouse.metrics.sample import Sample, UndefinedMetric, metric, rising
 
 
+def time_lost(risks: ArrayLike, times: ArrayLike, origin: float = 0.0) -> np.ndarray:
+    """(...) the area under curves (..., J) that rise in lines from 0 at `origin`: a risk to rank them by.
+
+    Unlike the risk at the last time, it still tells early from late where every curve ends at 1.
+    """
+    steps = np.diff(rising(times).clip(origin), prepend=origin)
+    # Not a matrix product, whose rounding can differ between equal rows and so break their tie.
+    return (np.asarray(risks, dtype=float) * ((steps + np.r_[steps[1:], 0]) / 2)).sum(axis=-1)
+
+
 @metric
 def harrell_concordance(outcomes: Sample, risk: ArrayLike, cause: int = 1) -> np.ndarray:
     """The share of comparable pairs in the right order, for `risk` (N,). Other causes count as censoring."""

@@ -178,7 +178,8 @@ class Sample:
     def require_follow_up(self, time: float) -> None:
         """Refuse a time at which G is 0."""
         if time > self.followed_until:
-            raise UndefinedMetric(f"time {time:g} is past follow-up; choose an earlier time or horizon")
+            last = np.floor(100 * self.followed_until) / 100  # rounded down, so that it can be typed
+            raise UndefinedMetric(f"time {time:g} is past follow-up; the last that can be scored is {last:g}")
         if self.censoring is not None:
             needed = np.where(
                 self.events > 0, np.minimum(self.durations, time), time * (self.durations >= time)

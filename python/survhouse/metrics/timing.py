@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from survhouse.errors import SurvhouseError
 from survhouse.metrics._arrays import running, share
+from survhouse.metrics.ranking import time_lost
 from survhouse.metrics.sample import Labels, Sample, UndefinedMetric, metric, rising
 
 METHODS = ("uncensored", "hinge", "margin", "pseudo")
@@ -19,9 +20,7 @@ class TimeError(NamedTuple):
 
 def restricted_mean(cif: ArrayLike, times: ArrayLike, origin: float = 0.0) -> np.ndarray:
     """(N,) the expected min(T, last time) of curves (N, K, J) that rise in lines from 0 at `origin`."""
-    times = rising(times)
-    steps = np.diff(times.clip(origin), prepend=origin)
-    return times[-1] - (np.asarray(cif) @ (steps + np.r_[steps[1:], 0]) / 2).sum(axis=1)
+    return rising(times)[-1] - time_lost(cif, times, origin).sum(axis=1)
 
 
 @metric

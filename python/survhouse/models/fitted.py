@@ -16,7 +16,9 @@ from survhouse.metrics import score_times
 from survhouse.models import catalogue
 from survhouse.models.protocol import Inputs, Model, Rows, Task, batches
 from survhouse.predictions import Predictions, interpolate
+from survhouse.provenance import Record, inputs_of, task_of
 from survhouse.tensors.load import Split, Tensors, read_versioned
+from survhouse.tensors.preprocessing import Preprocessing
 
 FORMAT_VERSION = 1
 DESCRIPTION, ARRAYS = "model.json", "arrays.npz"
@@ -63,6 +65,7 @@ class Problem:
 
     layout: Layout
     task: Task
+    dataset: str
     train: Rows
     val: Rows
 
@@ -88,10 +91,14 @@ class Problem:
         times = np.union1d(score_times(first, tensors.horizon) - first, spans)
         cuts = np.union1d(times[np.searchsorted(times, tensors.cuts[tensors.cuts > first] - first)], spans)
         task = Task(times, cuts, len(tensors.causes), seed)
-        return cls(layout, task, layout.rows(tensors.train), layout.rows(tensors.val))
+        return cls(
+            layout, task, tensors.manifest["dataset"], layout.rows(tensors.train), layout.rows(tensors.val)
+        )
 
     def fit(self, name: str, model: Model) -> "Fitted":
-        return Fitted(name, model, model.fit(self.task, self.train, self.val), self.layout, self.task)
+        return Fitted(
+            name, model, model.fit(self.task, self.train, self.val), self.layout, self.task, self.dataset
+        )
 
 
 @dataclass(frozen=True)
@@ -101,6 +108,7 @@ class Fitted:
     state: Any
     layout: Layout
     task: Task
+    dataset: str | None  # that it was trained on; the first release did not record it
 
     def predict(self, split: Split) -> Predictions:
         inputs, times = self.layout.inputs(split), self.layout.times
@@ -114,6 +122,25 @@ class Fitted:
         return Predictions(
             split.stay_ids, times, cif, landmarks, getattr(self.model, "censoring", "conditional")
         )
+
+    def made_for(self, preprocessing: Preprocessing) -> Record:
+        """The task that it was fitted for."""
+        clock = {"landmark_hours": self.layout.landmarks, "require_at_risk": self.layout.require_at_risk}
+        return task_of(preprocessing.task | clock, preprocessing.task["causes"])
+
+    def describe(self, preprocessing: Preprocessing, absent: Collection[str] = ()) -> Record:
+        """What a report says of it. `absent` are inputs that the predicted rows lack."""
+        hidden = [
+            *self.layout.without,
+            *([] if getattr(self.model, "uses_inputs", True) else ["features", *catalogue.MODALITIES]),
+        ]
+        inputs = inputs_of(
+            [] if "features" in hidden else [vars(column) for column in preprocessing.columns],
+            preprocessing.task,
+            0 if "icd" in hidden else len(preprocessing.icd_codes or []),
+            "radiology" not in hidden and preprocessing.embedding is not None,
+        )
+        return {"name": self.name, "dataset": self.dataset, "inputs": inputs, "absent": list(absent)}
 
     @property
     def can_be_saved(self) -> bool:
@@ -129,6 +156,7 @@ class Fitted:
             "format_version": FORMAT_VERSION,
             "survhouse": version("survhouse"),
             "model": self.name,
+            "dataset": self.dataset,
             "options": options,
             "layout": vars(self.layout),
             "task": vars(self.task),
@@ -159,7 +187,9 @@ class Fitted:
             )
         if own_model is not None and catalogue.name_of(own_model) != name:
             raise SurvhouseError(f"{folder} holds the model {name!r}, not {catalogue.name_of(own_model)!r}.")
-        return cls(name, catalogue.create(own_model or name, options), state, layout, task)
+        return cls(
+            name, catalogue.create(own_model or name, options), state, layout, task, saved.get("dataset")
+        )
 
     def _curves(self, inputs: Inputs) -> np.ndarray:
         curves = self.model.predict(self.task, self.state, inputs)

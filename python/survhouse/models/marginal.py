@@ -13,6 +13,8 @@ from survhouse.models.protocol import Inputs, Rows, State, Task
 class AalenJohansen:
     """One curve for each cause and landmark, whatever the features."""
 
+    uses_inputs = False
+
     def fit(self, task: Task, train: Rows, val: Rows) -> State:
         landmarks = np.unique(train.inputs.landmarks)
         curves = [

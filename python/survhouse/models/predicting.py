@@ -1,19 +1,23 @@
 """`survhouse predict`: apply a saved model to another warehouse."""
 
 import json
+import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from survhouse.errors import SurvhouseError
-from survhouse.models.fitted import DESCRIPTION, Fitted, Layout
+from survhouse.models.fitted import DESCRIPTION, Fitted
+from survhouse.models.overlap import seen_by, some_rows
 from survhouse.models.protocol import Model
-from survhouse.models.training import MODEL_FOLDER, PREDICTIONS, stage_predictions
-from survhouse.outputs import claimed_folder, commit, finish_commit
+from survhouse.models.training import MODEL_FOLDER
+from survhouse.outputs import finish_commit
+from survhouse.overwriting import results_folder
+from survhouse.predictions import FILE_NAME as PREDICTIONS
+from survhouse.provenance import Provenance, require_same_task, row_digests, task_of
 from survhouse.tensors.load import Split
-from survhouse.tensors.preprocessing import OTHER, Preprocessing
+from survhouse.tensors.preprocessing import OTHER, Applied, Preprocessing
 
 ABSENT = "absent_features.json"
 
@@ -30,18 +34,24 @@ def predict(
     """Predict one split of a warehouse, or `all`, and return the path of `out/predictions.npz`.
 
     `saved` is the `out` of `train`, and `home` the folder of warehouses. `model` is only for a model of
-    your own.
+    your own. People whom the model was trained on are left out.
     """
     folder = _model_folder(Path(saved).expanduser())
-    if (Path(out).expanduser() / MODEL_FOLDER / DESCRIPTION).exists():
-        raise SurvhouseError(f"{out} holds a trained model's own predictions. Choose another folder.")
     fitted, preprocessing = Fitted.load(folder, model), Preprocessing.load(folder)
     if "icd" in fitted.layout.without:
         preprocessing = replace(preprocessing, icd_codes=None)
     if "radiology" in fitted.layout.without:
         preprocessing = replace(preprocessing, embedding=None)
-    applied = preprocessing.apply(dataset, None if split == "all" else split, home=home)
-    _require_same_clock(fitted.layout, applied.settings, dataset)
+
+    def read(split: str) -> Applied:
+        return preprocessing.apply(dataset, None if split == "all" else split, home=home)
+
+    applied = read(split)
+    task = task_of(applied.settings, preprocessing.task["causes"])  # `apply` has compared the causes
+    remedy = "Build it again with the model's settings."
+    require_same_task(
+        f"The model in {saved}", fitted.made_for(preprocessing), f"the {dataset} warehouse", task, remedy
+    )
     if not len(applied.rows):
         raise SurvhouseError(f"The {dataset} warehouse has no {split} rows. Choose another --split.")
     unmatched = _mask_unmatched_categories(preprocessing, applied.rows)
@@ -49,11 +59,33 @@ def predict(
         raise SurvhouseError(
             f"The {dataset} warehouse has none of the model's features. Give its features the same names."
         )
-    with claimed_folder(out) as (out, stage):
-        stage_predictions(fitted.predict(applied.rows), stage)
-        (stage / ABSENT).write_text(json.dumps(applied.absent + unmatched, indent=1) + "\n")
-        commit(out)
-    print(f"Predicted {len(applied.rows):,} rows of {dataset} with {fitted.name} in {out / PREDICTIONS}")
+    seen = seen_by(folder, fitted, applied.rows, lambda: applied.rows if split == "all" else read("all").rows)
+    unchecked = seen is None
+    seen = np.zeros(len(applied.rows), bool) if seen is None else seen
+    if seen.all():
+        raise SurvhouseError(
+            f"The model was trained on everyone in the {split} split of {dataset}. "
+            f"Choose another --split. If other people have the same ids, use a copy of {folder} alone."
+        )
+    rows, absent, out = some_rows(applied.rows, ~seen), applied.absent + unmatched, Path(out).expanduser()
+    origin = Provenance(
+        task,
+        fitted.describe(preprocessing, absent) | ({"may_have_seen": True} if unchecked else {}),
+        row_digests(rows),
+        np.array(sorted(set(applied.rows.stay_ids[seen].tolist())), str),
+    )
+    with results_folder(out, "predict", [PREDICTIONS, ABSENT]) as stage:
+        replace(fitted.predict(rows), provenance=origin).write(stage / PREDICTIONS)
+        (stage / ABSENT).write_text(json.dumps(absent, indent=1) + "\n")
+    print(f"Predicted {len(rows):,} rows of {dataset} with {fitted.name} in {out / PREDICTIONS}")
+    if seen.any():
+        print(f"Left out {seen.sum():,} of {len(seen):,} rows, whose patients are not new to the model.")
+    if unchecked:
+        print(
+            "This model does not record whom it was trained on. If any of them is in this warehouse, scores "
+            "will flatter it. Train it again to have them left out.",
+            file=sys.stderr,
+        )
     if applied.absent:
         print(f"Absent from {dataset}, and so masked: {', '.join(applied.absent)}")
     if unmatched:
@@ -80,17 +112,3 @@ def _model_folder(saved: Path) -> Path:
         if (folder / DESCRIPTION).is_file():
             return folder
     raise SurvhouseError(f"{saved} holds no saved model. Give the --out folder of `survhouse train`.")
-
-
-def _require_same_clock(layout: Layout, settings: dict[str, Any], dataset: str) -> None:
-    """The preprocessing has already compared the outcome, horizon and windows."""
-    if settings["require_at_risk"] != layout.require_at_risk:
-        raise SurvhouseError(
-            f"The model was fitted with require_at_risk = {str(layout.require_at_risk).lower()}, and the "
-            f"{dataset} warehouse was not. Build it again with the same setting."
-        )
-    if unseen := set(settings["landmark_hours"]) - set(layout.landmarks):
-        raise SurvhouseError(
-            f"The model was fitted with landmark_hours = {[int(hours) for hours in layout.landmarks]}, "
-            f"but the {dataset} warehouse has {min(unseen)}. Build it again with the model's landmarks."
-        )

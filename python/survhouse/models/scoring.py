@@ -9,21 +9,26 @@ from survhouse.predictions import Predictions, interpolate
 from survhouse.tensors.load import Tensors
 
 MEASURES = ("ibs", "gain", "concordance")
+CRITERIA = ("ibs", "concordance")  # the ways of selecting a winner
 
 
-def scores(predictions: Predictions, tensors: Tensors, split: str) -> dict[int, dict[str, float]]:
+def scores(
+    predictions: Predictions, tensors: Tensors, split: str, fewest_events: int = 1
+) -> dict[int, dict[str, float]]:
     """For each cause that can be scored, the mean over landmarks. Predictions are in the split's order."""
     rows, train = tensors[split], tensors.train
     found: dict[int, list[list[float]]] = {cause: [] for cause in tensors.causes}
     for landmark in np.intersect1d(rows.landmarks, train.landmarks):
         at, trained = rows.landmarks == landmark, train.landmarks == landmark
         origin = rows.origins[at][0]
-        times = metrics.score_times(origin, tensors.horizon)
         outcomes, null = (
             (rows.durations[at], rows.events[at]),
             (train.durations[trained], train.events[trained]),
         )
+        times = metrics.score_times(origin, metrics.scorable_until(outcomes, origin, tensors.horizon))
         for cause in tensors.causes:
+            if (outcomes[1] == cause).sum() < fewest_events:
+                continue
             risks = interpolate(predictions.times, predictions.cif[at, cause - 1], times, origin)
             with suppress(metrics.UndefinedMetric):
                 found[cause].append(

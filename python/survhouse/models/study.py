@@ -19,17 +19,17 @@ import optuna
 from filelock import FileLock, Timeout
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 from optuna.trial import FrozenTrial, TrialState, create_trial
+from sqlalchemy.exc import SQLAlchemyError
 
 from survhouse.errors import SurvhouseError
 from survhouse.models import catalogue
 from survhouse.models.descent import Diverged
 from survhouse.models.fitted import Fitted, Problem
-from survhouse.models.scoring import mean_over_causes, scores
-from survhouse.outputs import staged_files
+from survhouse.models.scoring import CRITERIA, mean_over_causes, scores
+from survhouse.outputs import explained, file_names_in, staged_files
 from survhouse.tensors.load import Tensors, read_versioned
 
 FORMAT_VERSION = 1
-CRITERIA = ("ibs", "concordance")
 SPACE: dict[str, BaseDistribution] = {
     "learning_rate": FloatDistribution(3e-4, 1e-2, log=True),
     "weight_decay": FloatDistribution(1e-3, 1, log=True),
@@ -109,31 +109,39 @@ def open_cells(
     """Start or join the sweep in a folder. `settings` is whatever would change a trial's result."""
     files = json.dumps(tensors.manifest["files"], sort_keys=True).encode()
     identity = {"format_version": FORMAT_VERSION, "export": hashlib.sha256(files).hexdigest(), **settings}
+    # This comes first, since it is what marks all else in the folder as ours.
+    with staged_files(folder) as stage:
+        _require_same_sweep(folder, identity)
+        (stage / "sweep.json").write_text(json.dumps(identity, indent=1) + "\n")
     verbosity = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    # A connection rather than a URL, in which a path would need escaping.
-    with closing(sqlite3.connect(folder / "optuna.sqlite", timeout=120)) as connection:
-        try:
-            with staged_files(folder) as stage:  # its lock lets one worker at a time create the studies
-                _require_same_sweep(folder, identity)
-                (stage / "sweep.json").write_text(json.dumps(identity, indent=1) + "\n")
+    try:
+        # A connection rather than a URL, in which a path would need escaping.
+        with explained(folder), closing(sqlite3.connect(folder / "optuna.sqlite", timeout=120)) as connection:
+            with staged_files(folder):  # its lock lets one worker at a time create the studies
                 storage = optuna.storages.RDBStorage("sqlite://", {"creator": lambda: connection})
                 cells = [CellTrials(loss, backbone, folder, storage) for loss, backbone in grid]
             yield cells
-        except optuna.exceptions.StorageInternalError as error:
-            raise SurvhouseError(
-                f"Cannot record a trial in {folder}: {getattr(error.__cause__, 'orig', error)}. "
-                "Finished trials are kept: run the same command again once that is mended."
-            ) from error
-        finally:
-            optuna.logging.set_verbosity(verbosity)
+    except (optuna.exceptions.StorageInternalError, SQLAlchemyError, sqlite3.Error) as error:
+        reason = getattr(error, "orig", None) or getattr(error.__cause__, "orig", error)
+        raise SurvhouseError(
+            f"Cannot record trials in {folder}: {reason}. If the disk is full, free some space. "
+            "Finished trials are kept: run the same command again to go on."
+        ) from error
+    finally:
+        optuna.logging.set_verbosity(verbosity)
 
 
 def _require_same_sweep(folder: Path, identity: dict[str, Any]) -> None:
-    if (folder / "sweep.json").exists():
-        begun = read_versioned(folder / "sweep.json", FORMAT_VERSION)
-        if changed := [key for key in identity | begun if begun.get(key) != identity.get(key)]:
+    if not (folder / "sweep.json").exists():
+        if any(not name.startswith(".") for name in file_names_in(folder)):
             raise SurvhouseError(
-                f"The sweep in {folder.parent} was begun with another {changed[0]}, so its trials would "
-                "not be comparable. Repeat its command, or choose another folder."
+                f"{folder} holds files that no sweep wrote. Move them, or choose another --out."
             )
+        return
+    begun = read_versioned(folder / "sweep.json", FORMAT_VERSION)
+    if changed := [key for key in identity | begun if begun.get(key) != identity.get(key)]:
+        raise SurvhouseError(
+            f"The sweep in {folder.parent} was begun with another {changed[0]}, so its trials would "
+            "not be comparable. Repeat its command, or choose another folder."
+        )

@@ -12,12 +12,14 @@ from tabulate import tabulate
 from tqdm import tqdm
 
 from survhouse.errors import SurvhouseError, require_extra
+from survhouse.metrics.bootstrap import FEWEST_EVENTS
 from survhouse.models import catalogue
 from survhouse.models.catalogue import BACKBONES, LOSSES
 from survhouse.models.fitted import Problem
-from survhouse.models.scoring import MEASURES, scores
-from survhouse.models.training import open_export, write_run
-from survhouse.outputs import claimed_folder, commit, private_folder
+from survhouse.models.scoring import CRITERIA, MEASURES, scores
+from survhouse.models.training import RUN_FILES, open_export, write_run
+from survhouse.outputs import private_folder
+from survhouse.overwriting import require_writable, results_folder
 from survhouse.spreadsheet import write_csv
 from survhouse.tensors.load import Tensors
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from survhouse.models.study import CellTrials
 
 GRID, SUMMARY = "sweep.csv", "summary.json"
+_WAIT_SECONDS = 3600  # for another worker that is writing the winners
 _FINDINGS = {
     "spread_across_losses": "Spread of the gain across losses",
     "spread_across_backbones": "Spread of the gain across backbones",
@@ -62,6 +65,10 @@ def sweep(
     _require_scorable(problem, tensors)
 
     out = private_folder(out)
+    winners = [f"{loss}-{backbone}-by-{criterion}" for loss, backbone in grid for criterion in CRITERIA]
+    require_writable(
+        out, "sweep", [GRID, SUMMARY, *map("/".join, product(winners, RUN_FILES))], _WAIT_SECONDS
+    )
     identity = {"seed": seed, "choice of inputs": without} | {
         key: typed[key] for key in fixed if key != "device"
     }
@@ -76,12 +83,12 @@ def sweep(
                     else:
                         held.append((number, cell))
                 work = held
-        with claimed_folder(out, wait_seconds=3600) as (out, stage):
+        # The winners of cells that an earlier command chose, and this one did not, are kept.
+        with results_folder(out, "sweep", keep_earlier=True, wait_seconds=_WAIT_SECONDS) as stage:
             rows = [row for cell in cells for row in _winners(cell, trials, tensors, stage)]
             summary = summarise(rows)
             write_csv(stage / GRID, list(rows[0]), rows)
             (stage / SUMMARY).write_text(json.dumps(summary, indent=1) + "\n")
-            commit(out)
     print(_describe(rows, summary, out))
     return summary
 
@@ -113,15 +120,15 @@ def _require_scorable(problem: Problem, tensors: Tensors) -> None:
     null = problem.fit("aalen-johansen", catalogue.create("aalen-johansen", {}))
     if not problem.val.can_stop_early or not scores(null.predict(tensors.val), tensors, "val"):
         raise SurvhouseError(
-            f"The validation rows of {tensors.path} cannot tell trials apart: they have too few events, "
-            "or none is followed to the horizon. Raise the setting `val`, or change the horizon."
+            f"The validation rows of {tensors.path} cannot tell trials apart: they have too few events. "
+            "Raise the setting `val`, or change the horizon."
         )
 
 
 def _winners(cell: "CellTrials", trials: int, tensors: Tensors, stage: Path) -> list[dict[str, Any]]:
     """Save the trial that each criterion selects, and score it on the test rows: their only use."""
     finished, rows = cell.finished(trials), []
-    for criterion in ("ibs", "concordance"):
+    for criterion in CRITERIA:
         number = cell.best(criterion, trials)
         if number is None:
             raise SurvhouseError(
@@ -131,7 +138,7 @@ def _winners(cell: "CellTrials", trials: int, tensors: Tensors, stage: Path) -> 
         predictions = fitted.predict(tensors.test)
         folder.mkdir()
         write_run(fitted, predictions, tensors, folder)
-        by_cause = scores(predictions, tensors, "test")
+        by_cause = scores(predictions, tensors, "test", FEWEST_EVENTS)
         rows += [
             {"loss": cell.loss, "backbone": cell.backbone, "selected_by": criterion, "cause": cause}
             | by_cause.get(cause, dict.fromkeys(MEASURES))
@@ -155,7 +162,7 @@ def _gains(rows: list[dict[str, Any]], criterion: str) -> dict[tuple[str, str], 
 def _describe(rows: list[dict[str, Any]], summary: dict[str, float | None], out: Path) -> str:
     gains = _gains(rows, "ibs")
     if not gains:
-        return f"The test rows cannot be scored, as they have no events. The winners are in {out}."
+        return f"The winners are in {out}. With under {FEWEST_EVENTS} test events, they are not compared."
     losses, backbones = (dict.fromkeys(row[key] for row in rows) for key in ("loss", "backbone"))
     table = [[loss, *(gains[loss, backbone] for backbone in backbones)] for loss in losses]
     return "\n".join(

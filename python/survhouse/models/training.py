@@ -3,21 +3,29 @@
 import shutil
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from survhouse.errors import SurvhouseError
 from survhouse.models import catalogue
 from survhouse.models.fitted import ARRAYS, DESCRIPTION, Fitted, Problem
 from survhouse.models.protocol import FEW_EVENTS, Model
-from survhouse.outputs import claimed_folder, commit
+from survhouse.models.trained_on import PEOPLE, SKETCH, People, Sketch
+from survhouse.overwriting import results_folder
+from survhouse.predictions import FILE_NAME as PREDICTIONS
 from survhouse.predictions import Predictions
+from survhouse.provenance import Provenance, row_digests
 from survhouse.tensors.load import Tensors, load
 from survhouse.tensors.preprocessing import FILE_NAME as PREPROCESSING
+from survhouse.tensors.preprocessing import Preprocessing
 
-PREDICTIONS = "predictions.npz"
 MODEL_FOLDER = "model"
+RUN_FILES = (
+    PREDICTIONS,
+    PEOPLE,
+    *(f"{MODEL_FOLDER}/{name}" for name in (DESCRIPTION, ARRAYS, PREPROCESSING, SKETCH)),
+)
 
 
 def train(
@@ -42,10 +50,10 @@ def train(
             f"The validation rows have under {FEW_EVENTS} events, too few for early stopping.",
             file=sys.stderr,
         )
-    with claimed_folder(out) as (out, stage):
+    out = Path(out).expanduser()
+    with results_folder(out, "train", RUN_FILES) as stage:
         fitted = problem.fit(catalogue.name_of(model), made)
         write_run(fitted, fitted.predict(tensors.test), tensors, stage)
-        commit(out, removing=[f"{MODEL_FOLDER}/{name}" for name in (DESCRIPTION, ARRAYS, PREPROCESSING)])
     print(
         f"Fitted {fitted.name} on {len(tensors.train):,} rows, and predicted {len(tensors.test):,} test rows "
         f"in {out / PREDICTIONS}"
@@ -63,14 +71,16 @@ def open_export(tensors: str | Path | Tensors) -> Tensors:
 
 
 def write_run(fitted: Fitted, predictions: Predictions, tensors: Tensors, stage: Path) -> None:
-    """The predictions, and the model with the preprocessing that it was fitted with."""
-    stage_predictions(predictions, stage)
+    """The test rows' predictions, and the model with its preprocessing and whom it was trained on."""
+    preprocessing = Preprocessing.load(tensors.path)
+    origin = Provenance(
+        fitted.made_for(preprocessing), fitted.describe(preprocessing), row_digests(tensors.test)
+    )
+    replace(predictions, provenance=origin).write(stage / PREDICTIONS)
     if fitted.can_be_saved:
-        (stage / MODEL_FOLDER).mkdir()
-        fitted.save(stage / MODEL_FOLDER)
-        shutil.copyfile(tensors.path / PREPROCESSING, stage / MODEL_FOLDER / PREPROCESSING)
-
-
-def stage_predictions(predictions: Predictions, stage: Path) -> None:
-    with TemporaryDirectory(dir=stage) as scratch:  # saving leaves a lock file, which must not be committed
-        predictions.save(Path(scratch) / PREDICTIONS).rename(stage / PREDICTIONS)
+        folder, seen = stage / MODEL_FOLDER, (tensors.train, tensors.val)  # validation rows shape a model too
+        folder.mkdir()
+        fitted.save(folder)
+        shutil.copyfile(tensors.path / PREPROCESSING, folder / PREPROCESSING)
+        Sketch.of(*seen).save(folder / SKETCH)
+        People.of(*seen).save(stage / PEOPLE)

@@ -4,16 +4,16 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
+from survhouse.provenance import whole_seconds
 from survhouse.reporting.exhibits import Table
+from survhouse.reporting.scores import SavedScores
 from survhouse.reporting.wording import listed
 from survhouse.tensors.load import SPLITS, Tensors
 
 DATASETS = {"mimiciv": "MIMIC-IV", "eicu": "eICU", "mcmed": "MC-MED", "meds": "MEDS"}
 # Other text can hold a path or an id, so a setting that is text is shown only if it is listed here.
 _SAFE_TEXT = {"dataset", "outcome", "preset", "split_by", "split_files", "features"}
-_SAFE_TEXT |= {"discretisation_method", "scaling_method", "static_method", "dynamic_method"}
+_SAFE_TEXT |= {"discretisation_method", "scaling_method", "static_method", "dynamic_method", "radiology_case"}
 _CENSORING_WEIGHTS = {
     "km": "the Kaplan-Meier estimator, which assumes that it is unrelated to the features",
     "cox": "a Cox model of the features",
@@ -45,12 +45,14 @@ def data_paragraph(tensors: Tensors) -> str:
     return " ".join(sentences)
 
 
-def scores_paragraph(settings: Mapping[str, Any]) -> str:
+def scores_paragraph(scores: SavedScores) -> str:
+    settings = scores.settings
     rows = {"all": "all stays", "val": "the validation split", "train": "the training split"}
     text = (
         f"We scored predictions on {rows.get(settings['split'], 'the test split')} up to "
-        f"{settings['horizon']:g} h. The Brier score was integrated over 100 equal steps, with any censoring "
-        f"weighted by {_CENSORING_WEIGHTS[settings['censoring']]}."
+        f"{settings['horizon']:g} h. {' '.join([*limits(scores), ''])}The Brier score was averaged by the "
+        "trapezoid rule over the ends of 100 equal steps of follow-up, with any censoring weighted by "
+        f"{_CENSORING_WEIGHTS[settings['censoring']]}."
     )
     if settings["resamples"]:
         text += (
@@ -58,6 +60,20 @@ def scores_paragraph(settings: Mapping[str, Any]) -> str:
             f"{settings['bootstrap_by'].replace('_', ' ')}, the same for every model."
         )
     return text
+
+
+def limits(scores: SavedScores) -> Iterator[str]:
+    """Which rows and hours were not scored, or should perhaps not have been."""
+    if not scores.scored.is_kept.all():
+        yield "Patients whom any of the models was trained on were left out of every model's scores."
+    if unchecked := [name for name, origin in scores.origins.items() if origin.get("may_have_seen")]:
+        yield f"Whether any scored patient was used to train {listed(unchecked)} could not be checked."
+    for landmark in sorted({row["landmark"] for row in scores.rows("outcomes")}):
+        if scores.end(landmark) < scores.settings["horizon"]:
+            yield (
+                f"Follow-up ended before the horizon, so predictions made at {landmark:g} h were scored up "
+                f"to {scores.end(landmark):g} h."
+            )
 
 
 def checksums(tensors: Tensors) -> Table:
@@ -70,7 +86,7 @@ def checksums(tensors: Tensors) -> Table:
             f"{stay},{hours},{name}"
             for stay, hours in zip(split.stay_ids.tolist(), split.landmarks.tolist(), strict=True)
         ]
-        seconds = np.rint(split.durations * 3600).astype(np.int64).tolist()
+        seconds = whole_seconds(split.durations).tolist()
         rows += keys
         labels += map("{},{},{}".format, keys, seconds, split.events.tolist())
     digests = [

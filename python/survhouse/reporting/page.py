@@ -8,14 +8,12 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from tqdm import tqdm
 
-from survhouse.outputs import claimed_folder, commit, file_names_in
+from survhouse.overwriting import results_folder
 from survhouse.reporting.canvas import house_style
 from survhouse.reporting.cohort import Cohort
 from survhouse.reporting.exhibits import Chart, Exhibit
 from survhouse.reporting.methods import DATASETS
 from survhouse.reporting.privacy import FEWEST
-
-_CONTENTS = "contents.txt"  # lets the next report remove what it no longer has, and nothing of the user's
 
 
 def write_page(out: Path, cohort: Cohort, exhibits: Iterable[tuple[str, Exhibit]]) -> None:
@@ -25,7 +23,10 @@ def write_page(out: Path, cohort: Cohort, exhibits: Iterable[tuple[str, Exhibit]
         undefined=StrictUndefined,
         trim_blocks=True,
     )
-    with claimed_folder(out.parent, wait_seconds=60) as (parent, stage), house_style():
+    with (
+        results_folder(out.parent, f"report {out.name}", [out.name], wait_seconds=60) as stage,
+        house_style(),
+    ):
         files = stage / f"{out.stem}_files"
         files.mkdir()
         sections, images = defaultdict(list), {}
@@ -46,7 +47,3 @@ def write_page(out: Path, cohort: Cohort, exhibits: Iterable[tuple[str, Exhibit]
             fewest=FEWEST,
         )
         (stage / out.name).write_text(page, encoding="utf-8")
-        (files / _CONTENTS).write_text("\n".join([*file_names_in(files), ""]))
-        earlier = parent / files.name / _CONTENTS
-        stale = earlier.read_text().split() if earlier.is_file() else []
-        commit(parent, removing=[f"{files.name}/{Path(name).name}" for name in stale])

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from survhouse.errors import SurvhouseError
-from survhouse.evaluation import FORMAT_VERSION
-from survhouse.evaluation.cohorts import SplitRows
+from survhouse.evaluation import FORMAT_VERSION, SETTINGS
+from survhouse.evaluation.rows import fingerprints_of, unpack_scored
 from survhouse.evaluation.tables import COLUMNS, Row
 from survhouse.outputs import finish_commit
+from survhouse.provenance import Record, require_same_task, task_of
 from survhouse.reporting.privacy import FEWEST
 from survhouse.reporting.wording import number
 from survhouse.spreadsheet import read_csv
@@ -25,23 +26,39 @@ class SavedScores:
     def __init__(self, folder: str | Path, tensors: Tensors) -> None:
         folder = Path(folder).expanduser()
         finish_commit(folder)
-        if not (folder / "scores.json").is_file():
+        if not (folder / SETTINGS).is_file():
             raise SurvhouseError(
-                f"{folder} has no scores.json. Give the --out folder of `survhouse evaluate`."
+                f"{folder} has no {SETTINGS}. Give the --out folder of `survhouse evaluate`."
             )
-        self.settings = read_versioned(folder / "scores.json", FORMAT_VERSION)
+        self.settings = read_versioned(folder / SETTINGS, FORMAT_VERSION)
         self._tables = {name: read_table(folder / f"{name}.csv", COLUMNS[name], _NUMBERS) for name in COLUMNS}
-        self.causes, self.scored = tensors.causes, SplitRows(tensors, self.settings["split"])
-        self._columns = {name: self.scored[name] for name in ("landmarks", "durations", "events")}
-        self._patients = np.unique(self.scored["patient_ids"], return_inverse=True)[1]
-        for row in self.rows("outcomes"):
-            here = self._columns["landmarks"] == row["landmark"]
-            found = here.sum(), self.cases(row["landmark"], row["cause"]).sum(), self.causes.get(row["cause"])
-            if found != (row["rows"], row["events"], row["name"]):
-                raise SurvhouseError(
-                    f"The scores in {folder} were not made from the export in {tensors.path}: their rows or "
-                    "events differ. Run `survhouse evaluate` on this export again."
-                )
+        # What the first release did not record is left empty, and only the counts of its rows are checked.
+        split, remedy = self.settings["split"], "Run `survhouse evaluate` on this export."
+        task = task_of(tensors.manifest["settings"], tensors.causes.values())
+        require_same_task(f"{folder}", self.settings.get("task", {}), f"{tensors.path}", task, remedy)
+        self.origins: dict[str, Record] = self.settings.get("origins", {})
+        self.causes, self.scored = (
+            tensors.causes,
+            unpack_scored(tensors, split, self.settings.get("left_out", "")),
+        )
+        self._patients = np.unique(self.scored.patient_ids, return_inverse=True)[1]
+        has_same_rows = "rows" not in self.settings or self.settings["rows"] == fingerprints_of(
+            tensors, split
+        )
+        if not (has_same_rows and all(map(self._has_counts, self.rows("outcomes")))):
+            raise SurvhouseError(
+                f"The scores in {folder} were not made from the export in {tensors.path}: their rows or "
+                f"events differ. {remedy}"
+            )
+
+    def _has_counts(self, row: Row) -> bool:
+        here = self.scored.landmarks == row["landmark"]
+        found = here.sum(), self.cases(row["landmark"], row["cause"]).sum(), self.causes.get(row["cause"])
+        return found == (row["rows"], row["events"], row["name"])
+
+    def end(self, landmark: float) -> float:
+        """The horizon, or the earlier hour to which follow-up allowed this landmark to be scored."""
+        return self.settings.get("scored_until", {}).get(f"{landmark:g}", self.settings["horizon"])
 
     def rows(self, table: str, **wanted: Any) -> list[Row]:
         return where(self._tables[table], **wanted)
@@ -49,9 +66,9 @@ class SavedScores:
     def cases(
         self, landmark: float, cause: int, start: float = -np.inf, end: float | None = None
     ) -> np.ndarray:
-        """Which scored rows had the cause in (start, end], which ends at the horizon unless given."""
-        landmarks, durations, events = self._columns.values()
-        within = (durations > start) & (durations <= (self.settings["horizon"] if end is None else end))
+        """Which scored rows had the cause in (start, end], by default as far as was scored."""
+        landmarks, durations, events = self.scored.landmarks, self.scored.durations, self.scored.events
+        within = (durations > start) & (durations <= (self.end(landmark) if end is None else end))
         return (landmarks == landmark) & (events == cause) & within
 
     def are_enough(self, rows: np.ndarray) -> bool:
@@ -67,9 +84,8 @@ class SavedScores:
         }
 
     def times_shown(self, landmark: float, cause: int) -> list[float]:
-        return [
-            time for time in self.settings["times"] if self.are_enough(self.cases(landmark, cause, end=time))
-        ]
+        times = sorted({min(time, self.end(landmark)) for time in self.settings["times"]})
+        return [time for time in times if self.are_enough(self.cases(landmark, cause, end=time))]
 
     def ranked(self, landmark: float, causes: Collection[int]) -> list[str]:
         """Models by their integrated Brier score over these causes, best first."""

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 
-from survhouse.evaluation.tables import Row
-from survhouse.reporting import baseline, features, flow, methods, model_tables, outcomes
+from survhouse.reporting import baseline, features, flow, methods, model_inputs, model_tables, outcomes
 from survhouse.reporting.cohort import Cohort
 from survhouse.reporting.exhibits import Exhibit
 from survhouse.reporting.model_charts import ModelCharts
 from survhouse.reporting.moments import columns_of, moments_of
 from survhouse.reporting.privacy import FEWEST
 from survhouse.reporting.scores import SavedScores
-from survhouse.reporting.sweep import sweep_grid
+from survhouse.reporting.sweep import SweepGrid, sweep_grid
 
 
 def exhibits(
-    cohort: Cohort, scores: SavedScores | None, grid: list[Row] | None
+    cohort: Cohort, scores: SavedScores | None, grid: SweepGrid | None
 ) -> Iterator[tuple[str, Exhibit]]:
     """Each exhibit, with the title of its section."""
     tensors = cohort.tensors
@@ -23,12 +22,13 @@ def exhibits(
     else:
         yield from (("Data", exhibit) for exhibit in _data(cohort))
         if scores:
-            yield from (("Models", exhibit) for exhibit in _models(scores, cohort.landmark))
+            yield from (("Models", exhibit) for exhibit in _models(scores, cohort))
         if grid:
             yield from (("Models", exhibit) for exhibit in sweep_grid(grid, tensors))
     yield "Methods", methods.data_paragraph(tensors)
     if scores:
-        yield "Methods", methods.scores_paragraph(scores.settings)
+        yield from (("Methods", sentence) for sentence in model_inputs.differences(scores, tensors))
+        yield "Methods", methods.scores_paragraph(scores)
     if cohort.is_large_enough:  # the ids behind the checksum of a few rows could be guessed
         yield "Methods", methods.checksums(tensors)
     yield "Methods", methods.settings_table(tensors)
@@ -54,7 +54,11 @@ def _data(cohort: Cohort) -> Iterator[Exhibit]:
     yield baseline.coverage(crosstab)
 
 
-def _models(scores: SavedScores, landmark: float) -> Iterator[Exhibit]:
+def _models(scores: SavedScores, cohort: Cohort) -> Iterator[Exhibit]:
+    landmark = cohort.landmark
+    yield from model_inputs.differences(scores, cohort.tensors)
+    yield model_inputs.table(scores)
+    yield from methods.limits(scores)
     yield from model_tables.comparison(scores, landmark)
     yield from model_tables.across_landmarks(scores)
     yield from ModelCharts(scores, landmark)

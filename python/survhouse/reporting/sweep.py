@@ -1,14 +1,18 @@
 """A sweep's grid: the test gain of each loss on each backbone."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
 from survhouse.errors import SurvhouseError
+from survhouse.evaluation.models import match
 from survhouse.evaluation.tables import Row
-from survhouse.reporting import canvas
+from survhouse.predictions import FILE_NAME
+from survhouse.provenance import Record, inputs_offered
+from survhouse.reporting import canvas, model_inputs
 from survhouse.reporting.exhibits import Chart, Exhibit, rounded
 from survhouse.reporting.privacy import FEWEST
 from survhouse.reporting.scores import read_table, where
@@ -18,7 +22,13 @@ from survhouse.tensors.load import Tensors
 _NUMBERS = ("cause", "ibs", "gain", "concordance", "trials")
 
 
-def read_grid(folder: str | Path, tensors: Tensors) -> list[Row]:
+@dataclass(frozen=True)
+class SweepGrid:
+    rows: list[Row]
+    inputs: Record | None  # of its models, where they are known
+
+
+def read_grid(folder: str | Path, tensors: Tensors) -> SweepGrid:
     path = Path(folder).expanduser()
     path = path if path.suffix == ".csv" else path / "sweep.csv"
     rows = read_table(path, ("loss", "backbone", "selected_by", *_NUMBERS), _NUMBERS)
@@ -26,17 +36,27 @@ def read_grid(folder: str | Path, tensors: Tensors) -> list[Row]:
         raise SurvhouseError(
             f"{path} has other causes than the export in {tensors.path}. Give its own sweep."
         )
-    return rows
+    # The winners share their task, rows and inputs, so one of them speaks for the sweep.
+    winner = path.with_name("{loss}-{backbone}-by-{selected_by}".format(**rows[0])) / FILE_NAME
+    if not winner.is_file():
+        return SweepGrid(rows, None)
+    try:
+        [model], scored = match(winner, tensors, "test", None, ignore_unknown_stays=False)
+        if len(scored) != len(model.predictions.stay_ids):
+            raise SurvhouseError("It has more test rows.")
+    except SurvhouseError as error:
+        raise SurvhouseError(f"{path} is not a sweep of the export in {tensors.path}. {error}") from None
+    return SweepGrid(rows, model.predictions.provenance.model.get("inputs"))
 
 
-def sweep_grid(rows: list[Row], tensors: Tensors) -> Iterator[Exhibit]:
+def sweep_grid(sweep: SweepGrid, tensors: Tensors) -> Iterator[Exhibit]:
     test = tensors.test
     causes = {
         cause: capitalised(name)
         for cause, name in tensors.causes.items()
         if len(np.unique(test.patient_ids[test.events == cause])) >= FEWEST
     }
-    rows = [row for row in rows if row["cause"] in causes and row["gain"] is not None]
+    rows = [row for row in sweep.rows if row["cause"] in causes and row["gain"] is not None]
     if not rows:
         yield f"The sweep's grid is not shown: each outcome has fewer than {FEWEST} test patients."
         return
@@ -66,6 +86,10 @@ def sweep_grid(rows: list[Row], tensors: Tensors) -> Iterator[Exhibit]:
         f"Test gain of each loss (rows) on each backbone, tuned with {rows[0]['trials']:g} trials and "
         "selected by validation IBS. Darker is better. The table also has the winners by concordance."
     )
+    if sweep.inputs is None:
+        note += " The sweep does not record its inputs."
+    elif sweep.inputs != inputs_offered(tensors.manifest):
+        note += f" Its inputs were not this export's, but these: {model_inputs.in_words(sweep.inputs)}."
     header = ["Outcome", "Loss", "Backbone", "Selected by", "IBS", "Gain", "Concordance"]
     table = [
         [causes[row["cause"]], row["loss"], row["backbone"], row["selected_by"]]

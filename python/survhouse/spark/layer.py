@@ -10,7 +10,7 @@ import pyarrow as pa
 from tqdm import tqdm
 
 from survhouse.errors import SurvhouseError
-from survhouse.outputs import staged_files
+from survhouse.overwriting import results_folder
 from survhouse.warehouse.connection import connect, read_settings
 from survhouse.warehouse.project import model_names, project_rules, source_of
 
@@ -33,7 +33,7 @@ def write_layer(con: duckdb.DuckDBPyConnection, out: Path) -> Path:
             f"{out} holds an input layer that survhouse did not write. Choose another folder."
         )
     con.execute("set enable_progress_bar = false")
-    with staged_files(out) as stage:
+    with results_folder(out, "inputs", wait_seconds=60) as stage:
         for name in tqdm(model_names("inputs"), "Writing the input layer", delay=2, disable=None):
             try:
                 con.table(name).write_parquet(str(stage / f"{name}.parquet"))

@@ -18,11 +18,13 @@ import numpy as np
 from tqdm import tqdm
 
 from survhouse.errors import SurvhouseError
-from survhouse.outputs import finish_commit, staged_files
+from survhouse.outputs import finish_commit
+from survhouse.overwriting import replacing
 from survhouse.predictions import Predictions
+from survhouse.provenance import Provenance
 from survhouse.synthetic import eicu, mcmed, mimiciv
 from survhouse.synthetic.files import Block, csv_file, encode
-from survhouse.synthetic.folder import refuse_foreign_files, write_record
+from survhouse.synthetic.folder import earlier_files, write_record
 from survhouse.synthetic.measurements import Chunk
 from survhouse.synthetic.patients import HOUR, simulate
 
@@ -48,15 +50,20 @@ def synth(dataset: str, out: str | Path, stays: int = 2000, seed: int = 0) -> Pa
     layout, out = LAYOUTS[dataset], Path(out).expanduser()
     if out.is_file():
         raise SurvhouseError(f"{out} is a file. Choose a new or empty folder for --out.")
-    risk_files = {f"true_risks/{outcome}.npz": causes for outcome, causes in layout.OUTCOMES.items()}
-    names = [*layout.HEADERS, *risk_files]
+    risk_files = {outcome: f"true_risks/{outcome}.npz" for outcome in layout.OUTCOMES}
+    names = [*layout.HEADERS, *risk_files.values()]
     finish_commit(out)
-    refuse_foreign_files(out, dataset, names)
+    ours = earlier_files(out, dataset, names)  # before anything is made in a folder that may hold real data
 
-    with staged_files(out) as stage:
+    with replacing(out, names, lambda _: ours, wait_seconds=60) as stage:
         stay_ids, risks = _write_tables(layout, stage, stays, seed)
-        for name, causes in risk_files.items():
-            Predictions(stay_ids, layout.POPULATION.hazards.times, risks[:, :causes]).save(stage / name)
+        (stage / "true_risks").mkdir()
+        hazards = layout.POPULATION.hazards
+        clock = {"landmark_hours": [hazards.landmark_hours], "require_at_risk": True}
+        for outcome, causes in layout.OUTCOMES.items():
+            made_for = Provenance({"outcome": outcome, **clock})
+            truth = Predictions(stay_ids, hazards.times, risks[:, :causes], provenance=made_for)
+            truth.write(stage / risk_files[outcome])
         write_record(stage, names, dataset=dataset, stays=int(stays), seed=int(seed))
     return out
 

@@ -1,36 +1,31 @@
 """Keep a record of the files that synth wrote, so that it replaces those and no others."""
 
-import hashlib
 import json
 from collections.abc import Iterable
 from pathlib import Path
 
 from survhouse.errors import SurvhouseError
+from survhouse.outputs import fingerprints
+from survhouse.overwriting import unchanged
 
 RECORD, CHECKSUMS = "synthetic.json", "SHA256SUMS.txt"
 FORMAT_VERSION = 1
 _REMEDY = "Nothing was changed. Choose a new or empty folder for --out."
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _stem(name: str) -> str:
     return Path(name).name.lower().removesuffix(".gz")
 
 
-def refuse_foreign_files(out: Path, dataset: str, names: Iterable[str]) -> None:
-    """Stop if `out` has a file of our names, in any case, subfolder or compression, that we did not write."""
-    written = _written(out, dataset)
+def earlier_files(out: Path, dataset: str, names: Iterable[str]) -> set[str]:
+    """Our files in `out`. Stops at any other of our names, in any case, subfolder or compression."""
+    ours = unchanged(out, _written(out, dataset))
     stems = {_stem(name) for name in (*names, CHECKSUMS)}
     for path in sorted(out.rglob("*")):
         name = path.relative_to(out).as_posix()
-        if _stem(name) not in stems or name.startswith("."):
-            continue
-        if name not in written or written[name] != _sha256(path):
+        if _stem(name) in stems and not name.startswith(".") and name not in ours:
             raise SurvhouseError(f"{path} is not as synth wrote it, and may be real data. {_REMEDY}")
+    return {RECORD, *ours}
 
 
 def _written(out: Path, dataset: str) -> dict[str, str]:
@@ -50,8 +45,8 @@ def _written(out: Path, dataset: str) -> dict[str, str]:
 
 def write_record(folder: Path, names: Iterable[str], **arguments: object) -> None:
     """Write the checksums as PhysioNet does, and the record that marks the folder as synthetic."""
-    hashes = {name: _sha256(folder / name) for name in sorted(names)}
+    hashes = fingerprints(folder, sorted(names))
     (folder / CHECKSUMS).write_bytes("".join(f"{sha} {name}\n" for name, sha in hashes.items()).encode())
-    hashes[CHECKSUMS] = _sha256(folder / CHECKSUMS)
+    hashes |= fingerprints(folder, [CHECKSUMS])
     record = {"format_version": FORMAT_VERSION, **arguments, "sha256": hashes}
     (folder / RECORD).write_bytes(json.dumps(record, indent=2).encode() + b"\n")

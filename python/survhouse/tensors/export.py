@@ -12,7 +12,8 @@ import numpy as np
 from numpy.lib.format import write_array_header_1_0
 from tqdm import tqdm
 
-from survhouse.outputs import MANIFEST, claimed_folder, commit, file_names_in, fingerprints, require_room
+from survhouse.outputs import MANIFEST, file_names_in, fingerprints, require_room
+from survhouse.overwriting import replacing
 from survhouse.tensors import layout, manifest, survbench
 from survhouse.tensors.checks import Tally
 from survhouse.tensors.fitting import fit
@@ -44,14 +45,12 @@ def export(
         names = layout.resolve_names(dataset, built_with, file_names or {})
         if not isinstance(settings, ExportSettings):
             settings = ExportSettings.parse(settings, sql_names=built_with)
-        with claimed_folder(out) as (out, stage):
-            ours = layout.earlier_files(out)
-            layout.require_no_clash(out, [*names.values(), FILE_NAME], ours)
-            with open_rows(con, folder=out) as rows:
-                _write(dataset, rows, settings, home, _Files(stage, names))
-            layout.require_no_clash(out, file_names_in(stage), ours)
-            commit(out, removing=ours)
-            tensors = load(out)
+        with (
+            replacing(out, [*names.values(), FILE_NAME], layout.earlier_files) as stage,
+            open_rows(con, folder=stage.parent) as rows,
+        ):
+            _write(dataset, rows, settings, home, _Files(stage, names))
+    tensors = load(out)
     print(summarise(tensors))
     return tensors
 

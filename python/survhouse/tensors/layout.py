@@ -1,12 +1,13 @@
 """The names of an export's files, and which files in a folder are ours to replace."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from survhouse.errors import SurvhouseError
-from survhouse.outputs import MANIFEST, fingerprints
+from survhouse.outputs import MANIFEST
+from survhouse.overwriting import unchanged
 from survhouse.tensors.load import ARRAY_KEYS, SPLITS, read_manifest
 from survhouse.tensors.preprocessing import FILE_NAME
 
@@ -70,24 +71,7 @@ def earlier_files(out: Path) -> set[str]:
         written = read_manifest(out)["files"]
     except SurvhouseError as error:
         raise SurvhouseError(f"Cannot replace the export in {out}; choose another folder. {error}") from None
-    present = [name for name in written if _stays_inside(name) and (out / name).is_file()]
-    return {
-        MANIFEST,
-        *(name for name, digest in fingerprints(out, present).items() if digest == written[name]),
-    }
-
-
-def require_no_clash(out: Path, names: Iterable[str], ours: set[str]) -> None:
-    """Refuse to write over the user's files, or through a link that leaves the folder."""
-    for name in names:
-        path = out / name
-        if not path.parent.resolve().is_relative_to(out.resolve()):
-            raise SurvhouseError(f"{path.parent} is a link that leaves {out}. Choose another name or folder.")
-        if name not in ours and (path.exists() or path.is_symlink()):
-            raise SurvhouseError(
-                f"The export would overwrite {path}, which survhouse did not write or which has changed "
-                "since. Move or delete it, or choose another folder."
-            )
+    return {MANIFEST, *unchanged(out, written)}
 
 
 def _stays_inside(name: object) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from survhouse.errors import SurvhouseError
-from survhouse.outputs import staged_files
+from survhouse.overwriting import results_folder
 from survhouse.spreadsheet import cell, guarded_in_sql
 from survhouse.warehouse.connection import connect, is_complete
 
@@ -51,7 +51,7 @@ def result_of(dataset: str, query: str, home: str | Path | None = None) -> Itera
 def _write(result: duckdb.DuckDBPyRelation, out: Path) -> None:
     if out.suffix.lower() not in (".csv", ".parquet"):
         raise SurvhouseError(f"Cannot write {out}: end its name with .csv or .parquet.")
-    with staged_files(out.parent) as stage:
+    with results_folder(out.parent, "sql", [out.name], keep_earlier=True, wait_seconds=60) as stage:
         if out.suffix.lower() == ".parquet":
             result.write_parquet(str(stage / out.name))
         else:

@@ -58,7 +58,7 @@ def test_values_are_those_of_the_plain_functions(scores):
         metrics.gain(outcomes, risks, grid, train=train)
     )
     assert value(scores, "c_uno", model="true") == pytest.approx(
-        metrics.uno_concordance(outcomes, risks[:, -1])
+        metrics.uno_concordance(outcomes, np.trapezoid(TRUE.cif[600:, 0], TRUE.times))
     )
     assert value(scores, "auc", model="true", time=48) == pytest.approx(
         metrics.auc(outcomes, TRUE.cif[600:, 0, 7], 48)

@@ -70,7 +70,7 @@ def test_another_task_is_refused(trained, tmp_path, change):
 
 
 def test_trained_predictions_are_not_overwritten(trained):
-    with pytest.raises(SurvhouseError, match="own predictions"):
+    with pytest.raises(SurvhouseError, match="would overwrite"):
         survhouse.predict(trained, "eicu", trained, split="all", home=trained.parent / "warehouse")
 
 

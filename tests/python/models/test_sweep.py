@@ -1,6 +1,8 @@
 """`survhouse sweep`, on a synthetic export and a tiny grid."""
 
 import json
+import resource
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -14,6 +16,7 @@ import survhouse
 from fake_warehouse import seeded_export
 from survhouse import SurvhouseError
 from survhouse.models.sweep import summarise
+from survhouse.reporting.sweep import read_grid
 from survhouse.spreadsheet import read_csv
 
 GRID = {"trials": 4, "losses": ["ipcw", "deephit"], "backbones": ["mlp", "resnet"]}
@@ -99,6 +102,47 @@ def test_test_outcomes_choose_nothing(tensors, swept, tmp_path):
     assert set(summary.values()) == {None}
     expected = [row["options"] for row in read_csv(swept / "sweep.csv") if row["backbone"] == "mlp"]
     assert [row["options"] for row in read_csv(tmp_path / "sweep.csv")] == expected
+
+
+@pytest.mark.parametrize("room", [100, 20_000, 70_000])
+def test_a_full_disk_is_named_and_the_sweep_goes_on_afterwards(tensors, swept, tmp_path, room):
+    one = GRID | {"losses": ["ipcw"], "backbones": ["mlp"]}
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        with pytest.raises(SurvhouseError, match="disk is full") as error:
+            survhouse.sweep(tensors, tmp_path, FIXED, **one)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "\n" not in str(error.value)
+    survhouse.sweep(tensors, tmp_path, FIXED, **one)
+    assert read_csv(tmp_path / "sweep.csv") == read_csv(swept / "sweep.csv")[:4]
+
+
+@pytest.mark.parametrize(
+    "name", ["summary.json", "sweep.csv", "ipcw-mlp-by-ibs/model/model.json", "trials/optuna.sqlite"]
+)
+def test_a_users_file_stops_the_sweep_before_any_trial(tensors, tmp_path, name):
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(SurvhouseError, match="choose another --out"):
+        survhouse.sweep(tensors, tmp_path, FIXED, **GRID)
+    assert (tmp_path / name).read_text() == "mine"
+    assert not (tmp_path / "trials/ipcw-mlp").exists()
+
+
+def test_a_narrower_sweep_keeps_the_other_winners(tensors, swept, tmp_path):
+    out = shutil.copytree(swept, tmp_path / "copy")
+    survhouse.sweep(tensors, out, FIXED, **GRID | {"backbones": ["mlp"]})
+    assert (out / "ipcw-resnet-by-ibs/predictions.npz").is_file()
+    survhouse.sweep(tensors, out, FIXED, **GRID)
+    assert (out / "sweep.csv").read_bytes() == (swept / "sweep.csv").read_bytes()
+
+
+def test_a_report_takes_only_its_own_exports_sweep(tensors, swept):
+    assert read_grid(swept, tensors).inputs["static"] == ["age", "sex", "unit"]
+    with pytest.raises(SurvhouseError, match=r"not a sweep of the export.*other rows or labels"):
+        read_grid(swept, replace(tensors, test=replace(tensors.test, events=tensors.test.events[::-1])))
 
 
 def test_summary_by_hand():

@@ -148,3 +148,12 @@ def test_a_missing_extra_gets_its_command(tensors, tmp_path, monkeypatch, capsys
     monkeypatch.setattr("survhouse.errors.find_spec", lambda module: None)
     assert main(["train", str(tensors.path), "--model", "gru", "--out", str(tmp_path)]) == 1
     assert re.search(r"needs torch.*pip install.*\[models\]", capsys.readouterr().err)
+
+
+def test_a_missing_openmp_library_gets_its_command(tensors, tmp_path, monkeypatch):
+    def fail_as_on_macos(_):
+        raise OSError("dlopen(lib_lightgbm.dylib, 0x0006): Library not loaded: @rpath/libomp.dylib")
+
+    monkeypatch.setattr("survhouse.models.catalogue.import_module", fail_as_on_macos)
+    with pytest.raises(SurvhouseError, match="brew install libomp"):
+        survhouse.train(tensors, tmp_path)

@@ -235,7 +235,7 @@ def test_static_features_alone_an_empty_split_and_no_test_events(root, tmp_path)
     left = {file.stem for file in out.glob("report_files/*.png")}
     assert left == {"mine", "cohort_flow", "survival_curve", "duration_histogram", "missingness_and_drift"}
     assert len(list(tensors.path.glob("figures/*.png"))) == 3
-    with pytest.raises(SurvhouseError, match="not made from the export"):
+    with pytest.raises(SurvhouseError, match="was made for causes"):
         survhouse.report(tensors, out / "report.html", root / "scores")
     assert (out / "report.html").read_text() == page
 
