@@ -11,7 +11,7 @@ from survhouse.errors import SurvhouseError
 from survhouse.evaluation.models import MatchedModel
 from survhouse.evaluation.options import MOST_GROUPS, Options
 from survhouse.evaluation.rows import SplitRows
-from survhouse.evaluation.saturation import is_saturated
+from survhouse.metrics.saturation import is_saturated
 from survhouse.predictions import interpolate
 from survhouse.tensors.load import Tensors
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from survhouse import metrics
 from survhouse.evaluation.cohorts import ANY_CAUSE, LandmarkRows, Order
-from survhouse.evaluation.saturation import is_saturated, require_order, require_order_at_events
 from survhouse.evaluation.values import Key, Values
 from survhouse.metrics import Sample, UndefinedMetric
 from survhouse.metrics.dependence import ClaytonSample
 from survhouse.metrics.probability import skill
 from survhouse.metrics.ranking import Concordance
+from survhouse.metrics.saturation import is_saturated, require_order, require_order_at_events
 from survhouse.metrics.timing import METHODS
 
 THRESHOLDS = tuple(percent / 100 for percent in (1, 2, 3, 5, 10, 15, 20, 25, *range(30, 100, 10)))

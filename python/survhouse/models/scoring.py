@@ -5,6 +5,8 @@ from contextlib import suppress
 import numpy as np
 
 from survhouse import metrics
+from survhouse.metrics.bootstrap import FEWEST_EVENTS
+from survhouse.metrics.saturation import require_order_at_events
 from survhouse.predictions import Predictions, interpolate
 from survhouse.tensors.load import Tensors
 
@@ -12,10 +14,11 @@ MEASURES = ("ibs", "gain", "concordance")
 CRITERIA = ("ibs", "concordance")  # the ways of selecting a winner
 
 
-def scores(
-    predictions: Predictions, tensors: Tensors, split: str, fewest_events: int = 1
-) -> dict[int, dict[str, float]]:
-    """For each cause that can be scored, the mean over landmarks. Predictions are in the split's order."""
+def scores(predictions: Predictions, tensors: Tensors, split: str) -> dict[int, dict[str, float]]:
+    """For each cause that can be scored, the mean over landmarks. Predictions are in the split's order.
+
+    Test scores are findings, so they need enough events and an order. Validation must choose in any case.
+    """
     rows, train = tensors[split], tensors.train
     found: dict[int, list[list[float]]] = {cause: [] for cause in tensors.causes}
     for landmark in np.intersect1d(rows.landmarks, train.landmarks):
@@ -27,15 +30,18 @@ def scores(
         )
         times = metrics.score_times(origin, metrics.scorable_until(outcomes, origin, tensors.horizon))
         for cause in tensors.causes:
-            if (outcomes[1] == cause).sum() < fewest_events:
+            if split == "test" and (outcomes[1] == cause).sum() < FEWEST_EVENTS:
                 continue
             risks = interpolate(predictions.times, predictions.cif[at, cause - 1], times, origin)
             with suppress(metrics.UndefinedMetric):
+                concordance = metrics.antolini_concordance(outcomes, risks, times, cause)
+                if split == "test" and not _has_order(metrics.Sample(*outcomes), risks, times, cause):
+                    concordance = np.nan
                 found[cause].append(
                     [
                         metrics.integrated_brier_score(outcomes, risks, times, cause),
                         metrics.gain(outcomes, risks, times, cause, train=null),
-                        metrics.antolini_concordance(outcomes, risks, times, cause),
+                        concordance,
                     ]
                 )
     return {
@@ -43,6 +49,13 @@ def scores(
         for cause, values in found.items()
         if values
     }
+
+
+def _has_order(outcomes: metrics.Sample, risks: np.ndarray, times: np.ndarray, cause: int) -> bool:
+    with suppress(metrics.UndefinedMetric):
+        require_order_at_events(outcomes, risks, times, cause)
+        return True
+    return False
 
 
 def mean_over_causes(by_cause: dict[int, dict[str, float]], measure: str) -> float:

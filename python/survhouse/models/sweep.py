@@ -138,7 +138,7 @@ def _winners(cell: "CellTrials", trials: int, tensors: Tensors, stage: Path) -> 
         predictions = fitted.predict(tensors.test)
         folder.mkdir()
         write_run(fitted, predictions, tensors, folder)
-        by_cause = scores(predictions, tensors, "test", FEWEST_EVENTS)
+        by_cause = scores(predictions, tensors, "test")
         rows += [
             {"loss": cell.loss, "backbone": cell.backbone, "selected_by": criterion, "cause": cause}
             | by_cause.get(cause, dict.fromkeys(MEASURES))

@@ -27,7 +27,7 @@ class People:
     """Hashes, one for each row."""
 
     patients: np.ndarray
-    traits: np.ndarray  # what does not change between a person's stays
+    traits: np.ndarray  # (N, traits) what does not change between a person's stays; 0 if unknown
     stays: np.ndarray
     endings: np.ndarray  # the event and its time; 0 if there was none
 
@@ -36,7 +36,12 @@ class People:
         def hashes(rows: Split) -> list[np.ndarray]:
             traits = [rows.groups.get(name, np.full(len(rows), "")) for name in _TRAITS]
             endings = digests(whole_seconds(rows.durations), rows.events) * (rows.events > 0)
-            return [digests(rows.patient_ids), digests(*traits), digests(rows.stay_ids), endings]
+            return [
+                digests(rows.patient_ids),
+                np.stack([digests(each) * (each != "") for each in traits], axis=1),
+                digests(rows.stay_ids),
+                endings,
+            ]
 
         return cls(*map(np.concatenate, zip(*map(hashes, splits), strict=True)))
 
@@ -63,10 +68,15 @@ class People:
         ended = self.endings[here] > 0  # later follow-up may have changed the rest
         endings, _ = _agreement(self.endings[here][ended], others.endings[there][ended])
         _, here, there = np.intersect1d(self.patients, others.patients, return_indices=True)
-        traits, is_no_fluke = _agreement(self.traits[here], others.traits[there])
-        if endings is None:
-            return traits is None or traits > _SAME_TRAITS
-        return endings > _SAME_ENDINGS or (traits is not None and traits > _SAME_TRAITS and is_no_fluke)
+        traits = []
+        for ours, theirs in zip(self.traits[here].T, others.traits[there].T, strict=True):
+            known = (ours > 0) & (theirs > 0)
+            if np.isin(self.traits, theirs[known]).any():  # otherwise it is absent, or spelt another way
+                traits.append(_agreement(ours[known], theirs[known]))
+        compared = [(kappa > _SAME_TRAITS, is_no_fluke) for kappa, is_no_fluke in traits if kappa is not None]
+        if any(matches and is_no_fluke for matches, is_no_fluke in compared):
+            return True
+        return all(matches for matches, _ in compared) if endings is None else endings > _SAME_ENDINGS
 
 
 def _agreement(ours: np.ndarray, theirs: np.ndarray) -> tuple[float | None, bool]:

@@ -12,11 +12,12 @@ from survhouse.tensors.load import Tensors
 _UNKNOWN = "Not recorded"
 
 
-def table(scores: SavedScores) -> Table:
-    rows = []
+def table(scores: SavedScores, tensors: Tensors) -> Table:
+    rows, offered = [], inputs_offered(tensors.manifest)
     for name in scores.settings["models"]:
         origin = scores.origins.get(name) or {}
-        inputs = in_words(origin["inputs"]) if origin else _UNKNOWN
+        given = origin.get("inputs")
+        inputs = "Those of this export" if given == offered else in_words(given) if given else _UNKNOWN
         if absent := origin.get("absent"):
             inputs += f". Absent from the scored rows: {', '.join(map(plain, absent))}"
         dataset = origin.get("dataset") or _UNKNOWN

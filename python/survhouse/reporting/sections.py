@@ -57,7 +57,7 @@ def _data(cohort: Cohort) -> Iterator[Exhibit]:
 def _models(scores: SavedScores, cohort: Cohort) -> Iterator[Exhibit]:
     landmark = cohort.landmark
     yield from model_inputs.differences(scores, cohort.tensors)
-    yield model_inputs.table(scores)
+    yield model_inputs.table(scores, cohort.tensors)
     yield from methods.limits(scores)
     yield from model_tables.comparison(scores, landmark)
     yield from model_tables.across_landmarks(scores)

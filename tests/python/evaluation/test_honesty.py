@@ -5,9 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from fake_warehouse import seeded_export
 from simulated_risks import simulated_export
-from survhouse import evaluate, metrics
+from survhouse import evaluate, metrics, train
 from survhouse.predictions import Predictions
+from survhouse.reporting.cohort import Cohort
+from survhouse.reporting.scores import SavedScores
+from survhouse.reporting.sections import exhibits
 
 TENSORS, TRUE = simulated_export(300, causes=1, censoring=0)
 TEST = TENSORS.test
@@ -104,6 +108,22 @@ def test_a_horizon_past_follow_up_is_scored_as_far_as_it_can_be():
     assert find(scores, metric="ibs")[0]["low"] > 0 and find(scores, metric="auc")[0]["time"] == last
     with pytest.raises(metrics.UndefinedMetric, match=r"the last that can be scored is 7\.25"):
         metrics.brier_score(([2, 7.259], [1, 0]), [[0.5], [0.5]], [10])
+
+
+def test_a_report_ends_where_the_scores_do(tmp_path):
+    tensors = seeded_export(tmp_path, stays=600)
+    test = tensors.test
+    tensors = replace(
+        tensors,
+        test=replace(
+            test, durations=test.durations.clip(max=150.5), events=test.events * (test.durations < 150.5)
+        ),
+    )
+    evaluate(tensors, train(tensors, tmp_path / "run", "aalen-johansen"), tmp_path / "scores", resamples=0)
+    parts = [part for _, part in exhibits(Cohort(tensors), SavedScores(tmp_path / "scores", tensors), None)]
+    assert "Follow-up ended before the horizon, so predictions made at 24 h were scored up to 150 h." in parts
+    [at_times] = [part for part in parts if getattr(part, "name", "") == "scores_at_times"]
+    assert at_times.rows[0] == ["Death by 150 h"] and at_times.rows[1][1] == "0.500"
 
 
 def test_ibs_is_as_the_manual_defines_it():

@@ -102,12 +102,14 @@ def test_a_shorter_horizon_is_scored_only_on_request_and_its_labels_are_still_ch
 def test_a_report_on_other_features_says_what_each_model_was_given(tensors, run, scores, tmp_path):
     plain = seeded_export(tmp_path, stays=500, landmark_hours=[24, 48], timeseries=False)
     basic = survhouse.train(plain, tmp_path / "basic", "cox", {"icd": False})
+    same = survhouse.train(plain, tmp_path / "same", "cox")
     null = survhouse.train(plain, tmp_path / "null", "aalen-johansen")
-    survhouse.evaluate(plain, [run, basic, null], tmp_path / "scores", resamples=0)
+    survhouse.evaluate(plain, [run, basic, same, null], tmp_path / "scores", resamples=0)
     vitals = "Vital 0, Vital 1, Vital 2, Vital 3 (windows of 4 h, 6 in all)"
-    assert model_inputs.table(SavedScores(tmp_path / "scores", plain)).rows == [
+    assert model_inputs.table(SavedScores(tmp_path / "scores", plain), plain).rows == [
         ["run", "cox", "eICU", f"{vitals}; Age, Sex, Unit"],
         ["basic", "cox", "eICU", "Age, Sex, Unit"],
+        ["same", "cox", "eICU", "Those of this export"],
         ["null", "aalen-johansen", "eICU", "None"],
     ]
     page = survhouse.report(plain, tmp_path / "report.html", scores).read_text()

@@ -129,9 +129,15 @@ def test_the_same_people_are_known_after_their_records_change():
         {"durations": ours.durations + 1},  # a corrected clock
         {"groups": {}},
         {"stay_ids": np.char.add("9999", ours.stay_ids)},  # their next stays
+        {"stay_ids": np.char.add("9999", ours.stay_ids), "groups": ours.groups | {"race": ours.stay_ids}},
+        {
+            "stay_ids": np.char.add("9999", ours.stay_ids),
+            "groups": {"sex": np.char.lower(ours.groups["sex"])},
+        },
         {"durations": np.where(later, 2000, ours.durations), "events": np.ones(400, int), "groups": {}},
     ]:
         assert People.of(ours).among(replace(ours, **changes)).all()
+    assert not People.of(ours).among(replace(rows(400, 1), stay_ids=np.char.add("9999", ours.stay_ids))).any()
     grown = replace(
         ours, patient_ids=np.r_[ours.patient_ids[:300], np.char.add("new", ours.patient_ids[300:])]
     )

@@ -9,13 +9,16 @@ import sys
 from contextlib import closing
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
 import survhouse
 from fake_warehouse import seeded_export
 from survhouse import SurvhouseError
+from survhouse.models.scoring import scores
 from survhouse.models.sweep import summarise
+from survhouse.predictions import Predictions
 from survhouse.reporting.sweep import read_grid
 from survhouse.spreadsheet import read_csv
 
@@ -143,6 +146,15 @@ def test_a_report_takes_only_its_own_exports_sweep(tensors, swept):
     assert read_grid(swept, tensors).inputs["static"] == ["age", "sex", "unit"]
     with pytest.raises(SurvhouseError, match=r"not a sweep of the export.*other rows or labels"):
         read_grid(swept, replace(tensors, test=replace(tensors.test, events=tensors.test.events[::-1])))
+
+
+def test_winners_get_no_score_from_few_events_or_saturated_curves(tensors):
+    test = tensors.test
+    certain = Predictions(test.stay_ids, [25, 240], np.zeros((len(test), 2, 2)) + np.array([[1], [0]]))
+    found = scores(certain, tensors, "test")
+    assert np.isnan(found[1]["concordance"]) and found[1]["ibs"] > 0 and found[2]["concordance"] == 0.5
+    nine_deaths = test.events * ((test.events == 2) | ((test.events == 1).cumsum() < 10))
+    assert list(scores(certain, replace(tensors, test=replace(test, events=nine_deaths)), "test")) == [2]
 
 
 def test_summary_by_hand():

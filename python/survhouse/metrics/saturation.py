@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from survhouse.metrics import Sample, UndefinedMetric
+from survhouse.metrics.sample import Sample, UndefinedMetric
 
 _CEILING = 1 - 1e-6  # what is left of a probability in float32
 _MOST_PAIRS = 0.1
