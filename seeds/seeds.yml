@@ -54,4 +54,4 @@ seeds:
     columns:
       - {name: outcome, description: A value of the `outcome` setting.}
       - {name: predicate, description: "SQL, such as `lactate > 4`. The outcome `criterion` takes it from the setting of that name."}
-      - {name: cause, description: The name of cause 1.}
+      - {name: cause, description: "The name of cause 1; if empty, the predicate."}

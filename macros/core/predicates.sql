@@ -9,7 +9,7 @@
     {% for predicate, cause in rows_of(query, ref('outcome_predicates')) %}
         {% set predicate = setting('criterion') or predicate or 'false' %}
         {% set what = 'Setting criterion' if setting('criterion') else 'The outcome ' ~ setting('outcome') %}
-        {{ return({'predicate': predicate, 'cause': cause, 'what': what, 'names': modules.survhouse.names_in(predicate, what)}) }}
+        {{ return({'predicate': predicate, 'cause': cause or predicate.split() | join(' '), 'what': what, 'names': modules.survhouse.names_in(predicate, what)}) }}
     {% endfor %}
     {{ return({}) }}
 {% endmacro %}

@@ -10,6 +10,8 @@ model's outcome, horizon and windows.
 
 import argparse
 
+from survhouse.cli.options import add_study_option
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("saved", metavar="TRAINED", help="the --out folder of `survhouse train`")
@@ -20,10 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--split", default="test", choices=["train", "val", "test", "all"], help="default: test"
     )
+    add_study_option(parser)
     parser.add_argument("--model", metavar="FILE.py:Class", help="the code of a saved model of your own")
 
 
 def main(args: argparse.Namespace) -> None:
-    from survhouse.models.external import predict
+    from survhouse.models.predicting import predict
 
-    predict(args.saved, args.dataset, args.out, split=args.split, model=args.model)
+    predict(args.saved, args.dataset, args.out, split=args.split, study=args.study, model=args.model)

@@ -14,7 +14,8 @@ from tqdm import tqdm
 from survhouse.errors import require_extra
 from survhouse.outputs import private_folder
 from survhouse.radiology.cache import VectorCache, open_cache
-from survhouse.radiology.model_files import fingerprint, model_folder
+from survhouse.radiology.model_files import fingerprint, loses_case, model_folder
+from survhouse.settings.export import ExportSettings
 from survhouse.warehouse.connection import home_folder
 
 TEXTS_PER_COMMIT = 256
@@ -55,23 +56,22 @@ def embed_reports(
     con: duckdb.DuckDBPyConnection,
     reports: str,
     home: str | Path | None,
-    model: str,
-    max_tokens: int,
-    batch_size: int,
+    settings: ExportSettings,
 ) -> Iterator[ReportVectors]:
     """Fill the cache with whatever it lacks. torch is imported only if that is anything.
 
     `reports` is a query for `row_index`, `is_training` and `text`.
     """
-    folder = model_folder(model)
-    model = fingerprint(folder, max_tokens)
+    folder = model_folder(settings.radiology_model)
+    restore_case = settings.radiology_case == "vocabulary" and loses_case(folder)
+    model = fingerprint(folder, settings.radiology_max_tokens, restore_case)
 
     @cache
     def encoder() -> Encode:
         require_extra("radiology", "torch", "transformers")
         from survhouse.radiology.encoder import Encoder
 
-        return Encoder(folder, max_tokens, batch_size)
+        return Encoder(folder, settings.radiology_max_tokens, settings.radiology_batch_size, restore_case)
 
     con.execute(rf"""
         create temp table row_reports as

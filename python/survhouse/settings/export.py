@@ -21,3 +21,4 @@ class ExportSettings(Declared):
     radiology_model: str = "emilyalsentzer/Bio_ClinicalBERT"
     radiology_batch_size: int = Field(default=32, ge=1, le=4096)
     radiology_max_tokens: int = Field(default=512, ge=8, le=100_000)
+    radiology_case: Literal["vocabulary", "tokenizer"] = "vocabulary"

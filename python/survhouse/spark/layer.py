@@ -10,7 +10,7 @@ import pyarrow as pa
 from tqdm import tqdm
 
 from survhouse.errors import SurvhouseError
-from survhouse.outputs import staged_files
+from survhouse.overwriting import results_folder
 from survhouse.settings.project import declared_by, model_names
 from survhouse.settings.study import StudySettings
 from survhouse.spark.ready_layer import FORMAT_VERSION
@@ -38,7 +38,7 @@ def write_layer(con: duckdb.DuckDBPyConnection, out: Path) -> Path:
         )
     require_current(con, model_names("inputs"))
     con.execute("set enable_progress_bar = false")
-    with staged_files(out) as stage:
+    with results_folder(out, "inputs", wait_seconds=60) as stage:
         for name in tqdm(model_names("inputs"), "Writing the input layer", delay=2, disable=None):
             try:
                 con.table(name).write_parquet(str(stage / f"{name}.parquet"))

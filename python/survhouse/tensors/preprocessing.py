@@ -54,7 +54,7 @@ class Preprocessing:
         saved = read_versioned(path, FORMAT_VERSION)
         try:
             return cls(
-                ExportSettings.parse(saved["settings"]),
+                ExportSettings.parse({"radiology_case": "tokenizer"} | saved["settings"]),  # as in 0.1.0
                 saved["task"],
                 [Column(**column) for column in saved["columns"]],
                 saved["icd_codes"],
@@ -164,5 +164,4 @@ def embedded_reports(
         from reports inner join export_rows using (stay_id, landmark_hours)
         where split in {list(splits)}
     """
-    encoder = settings.radiology_model, settings.radiology_max_tokens, settings.radiology_batch_size
-    return embed_reports(reader.con, reports, reader.home, *encoder)
+    return embed_reports(reader.con, reports, reader.home, settings)

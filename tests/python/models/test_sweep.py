@@ -1,19 +1,25 @@
 """`survhouse sweep`, on a synthetic export and a tiny grid."""
 
 import json
+import resource
+import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
 import survhouse
 from fake_warehouse import seeded_export
 from survhouse import SurvhouseError
+from survhouse.models.scoring import scores
 from survhouse.models.sweep import summarise
+from survhouse.predictions import Predictions
+from survhouse.reporting.sweep import read_grid
 from survhouse.spreadsheet import read_csv
 
 GRID = {"trials": 4, "losses": ["ipcw", "deephit"], "backbones": ["mlp", "resnet"]}
@@ -72,12 +78,12 @@ def test_each_winner_is_the_best_on_validation_and_scores_as_evaluate_says(tenso
 
 
 def test_workers_share_a_sweep_and_a_killed_trial_is_run_again(tensors, swept, tmp_path, monkeypatch):
-    from survhouse.models.study import Cell
+    from survhouse.models.study import CellTrials
 
     command = [sys.executable, "-c", WORKER, tensors.path, tmp_path, "6"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as worker:
         assert worker.stdout.readline() == "holding a trial\n"
-        ensure, run, ran = Cell.ensure, Cell._run, []
+        ensure, run, ran = CellTrials.ensure, CellTrials._run, []
 
         def kill_it_once_all_else_is_done(*arguments):
             if arguments[-1]:
@@ -85,8 +91,8 @@ def test_workers_share_a_sweep_and_a_killed_trial_is_run_again(tensors, swept, t
                 worker.communicate("\n")
             return ensure(*arguments)
 
-        monkeypatch.setattr(Cell, "ensure", kill_it_once_all_else_is_done)
-        monkeypatch.setattr(Cell, "_run", lambda *arguments: ran.append(1) or run(*arguments))
+        monkeypatch.setattr(CellTrials, "ensure", kill_it_once_all_else_is_done)
+        monkeypatch.setattr(CellTrials, "_run", lambda *arguments: ran.append(1) or run(*arguments))
         survhouse.sweep(tensors, tmp_path, FIXED, **GRID)
     assert (worker.returncode, len(ran), stored(tmp_path, "select count(*) from trials")) == (-9, 11, [(16,)])
     for name in ("sweep.csv", "summary.json", "deephit-resnet-by-concordance/predictions.npz"):
@@ -99,6 +105,56 @@ def test_test_outcomes_choose_nothing(tensors, swept, tmp_path):
     assert set(summary.values()) == {None}
     expected = [row["options"] for row in read_csv(swept / "sweep.csv") if row["backbone"] == "mlp"]
     assert [row["options"] for row in read_csv(tmp_path / "sweep.csv")] == expected
+
+
+@pytest.mark.parametrize("room", [100, 20_000, 70_000])
+def test_a_full_disk_is_named_and_the_sweep_goes_on_afterwards(tensors, swept, tmp_path, room):
+    one = GRID | {"losses": ["ipcw"], "backbones": ["mlp"]}
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        with pytest.raises(SurvhouseError, match="disk is full") as error:
+            survhouse.sweep(tensors, tmp_path, FIXED, **one)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "\n" not in str(error.value)
+    survhouse.sweep(tensors, tmp_path, FIXED, **one)
+    assert read_csv(tmp_path / "sweep.csv") == read_csv(swept / "sweep.csv")[:4]
+
+
+@pytest.mark.parametrize(
+    "name", ["summary.json", "sweep.csv", "ipcw-mlp-by-ibs/model/model.json", "trials/optuna.sqlite"]
+)
+def test_a_users_file_stops_the_sweep_before_any_trial(tensors, tmp_path, name):
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(SurvhouseError, match="choose another --out"):
+        survhouse.sweep(tensors, tmp_path, FIXED, **GRID)
+    assert (tmp_path / name).read_text() == "mine"
+    assert not (tmp_path / "trials/ipcw-mlp").exists()
+
+
+def test_a_narrower_sweep_keeps_the_other_winners(tensors, swept, tmp_path):
+    out = shutil.copytree(swept, tmp_path / "copy")
+    survhouse.sweep(tensors, out, FIXED, **GRID | {"backbones": ["mlp"]})
+    assert (out / "ipcw-resnet-by-ibs/predictions.npz").is_file()
+    survhouse.sweep(tensors, out, FIXED, **GRID)
+    assert (out / "sweep.csv").read_bytes() == (swept / "sweep.csv").read_bytes()
+
+
+def test_a_report_takes_only_its_own_exports_sweep(tensors, swept):
+    assert read_grid(swept, tensors).inputs["static"] == ["age", "sex", "unit"]
+    with pytest.raises(SurvhouseError, match=r"not a sweep of the export.*other rows or labels"):
+        read_grid(swept, replace(tensors, test=replace(tensors.test, events=tensors.test.events[::-1])))
+
+
+def test_winners_get_no_score_from_few_events_or_saturated_curves(tensors):
+    test = tensors.test
+    certain = Predictions(test.stay_ids, [25, 240], np.zeros((len(test), 2, 2)) + np.array([[1], [0]]))
+    found = scores(certain, tensors, "test")
+    assert np.isnan(found[1]["concordance"]) and found[1]["ibs"] > 0 and found[2]["concordance"] == 0.5
+    nine_deaths = test.events * ((test.events == 2) | ((test.events == 1).cumsum() < 10))
+    assert list(scores(certain, replace(tensors, test=replace(test, events=nine_deaths)), "test")) == [2]
 
 
 def test_summary_by_hand():
