@@ -2,6 +2,8 @@ SUPPORTED := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
 PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python; do \
 	$$name $(SUPPORTED) 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
+# sqlfluff parses the project before it loads dbt's plugins, and our macros need ours.
+SQLFLUFF := $(BIN)/python -c 'import dbt_survhouse, sqlfluff.cli.commands as sqlfluff; sqlfluff.cli()'
 DEMO := demo
 DATASETS := $(patsubst models/staging/%/sources.yml,%,$(wildcard models/staging/*/sources.yml))
 
@@ -28,9 +30,9 @@ lint: .venv/.develop
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/sqlfluff lint models/inputs models/cohort models/features models/summaries tests/sql
+	$(SQLFLUFF) lint $(filter-out models/staging,$(wildcard models/*))
 	for name in $(DATASETS); do \
-		SURVHOUSE_SETTINGS='{"max_horizon_hours": 48}' DBT_TARGET=$$name $(BIN)/sqlfluff lint models/staging/$$name || exit; \
+		SURVHOUSE_SETTINGS='{"max_horizon_hours": 48}' DBT_TARGET=$$name $(SQLFLUFF) lint models/staging/$$name || exit; \
 	done
 
 # Installs a wheel in a new environment, with no extras, and runs it outside the clone.

@@ -16,7 +16,7 @@ effects as (
     having not exists (select 1 from {{ ref('cohort') }})
 )
 
-select fault from causes_first
+select distinct fault from causes_first
 union all
 select fault from effects
 where not exists (select 1 from causes_first)

@@ -18,7 +18,7 @@ where stay_id is null or patient_id is null
 having count(*) > 0
 {% for seed, (relation, key) in keys.items() %}
     union all
-    select distinct 'The seed {{ seed }} has several rows for ' || concat_ws(' ', {{ key }}) || '. Keep one.' as fault
+    select 'The seed {{ seed }} has several rows for ' || concat_ws(' ', {{ key }}) || '. Keep one.' as fault
     from {{ relation }}
     group by {{ key }}
     having count(*) > 1
@@ -28,7 +28,7 @@ select 'The causes of this outcome are not numbered 1, 2 and so on, each with on
 from {{ ref('causes') }}
 having count(*) != max(event) or count(*) != count(distinct event)
 union all
-select distinct 'Rows of the seed unit_conversions overlap for ' || one.concept || ', so a value would count twice.' as fault
+select 'Rows of the seed unit_conversions overlap for ' || one.concept || ', so a value would count twice.' as fault
 from {{ all_conversions() }} as one
 inner join {{ all_conversions() }} as other
     on

@@ -2,6 +2,5 @@
 
 select
     stay_id,
-    {{ each_between('hour', 'last_hour') }} as hour
-    {%- for feature in state_features() %}, {{ quoted_name(feature) }}{% endfor %}
+    {{ each_between('hour', 'last_hour') }} as hour{% for name in state_features() %}, {{ quoted_name(name) }}{% endfor %}
 from {{ ref('int_state_changes') }}

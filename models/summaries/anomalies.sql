@@ -11,6 +11,10 @@ select
     'listed_but_not_in_files' as anomaly,
     count(*) as stays
 from {{ listed_stays() }} as listed
-where not exists (select 1 from {{ ref('input_stays') }} as stays where cast(stays.stay_id as string) = listed.stay_id)
+where
+    not exists (
+        select 1 from {{ ref('input_stays') }} as stays
+        where cast(stays.stay_id as string) = listed.stay_id
+    )
 having count(*) > 0
 order by anomaly

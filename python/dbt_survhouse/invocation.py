@@ -54,7 +54,7 @@ class Invocation:
 
     @cached_property
     def given(self) -> dict[str, Any]:
-        """What the user set by hand. A whole build starts afresh; any other command adds to what is stored."""
+        """What the user set. A whole build starts afresh; any other command adds to what is stored."""
         # `survhouse run` uses the environment, because a change of --vars makes dbt parse everything again.
         from_run = os.environ.get("SURVHOUSE_SETTINGS")
         given = json.loads(from_run or "{}") | dict(self.flag("VARS") or {})

@@ -35,7 +35,8 @@ def values_hidden() -> Iterator[None]:
         if before == "Invalid Input Error: ":  # from the macro `fail`
             refuse(ours)
         raise DbtRuntimeError(
-            f"A value has the wrong type or size for its use, or breaks a constraint ({type(error).__name__}). "
-            "In cohort_filter or criterion, put quotes around text and ids. Otherwise, look for an impossible "
-            "number in the raw files. The value may be a patient's, so only `survhouse sql` would show it."
+            f"A value has the wrong type or size for its use, or breaks a constraint "
+            f"({type(error).__name__}). In cohort_filter or criterion, put quotes around text and ids. "
+            "Otherwise, look for an impossible number in the raw files. "
+            "The value may be a patient's, so only `survhouse sql` would show it."
         ) from None

@@ -16,7 +16,7 @@ endings as (
         stay_id,
         unit_end_seconds,
         case
-            when in_hospital = 'alive' then case when in_unit is distinct from 'expired' then 'alive' end
+            when in_hospital = 'alive' then case when coalesce(in_unit, '') != 'expired' then 'alive' end
             when 'expired' in (in_unit, in_hospital) then 'died'
         end as status,
         case

@@ -4,7 +4,8 @@
 select
     spans.stay_id,
     replace({{ code_below('data.code', setting('diagnosis_codes')) }}, '//', ':') as code,
-    {{ seconds_between('spans.start_time', 'data.time') }} + 86400 * cast({{ is_bare_date('data.time') }} as integer) as known_seconds
+    {{ seconds_between('spans.start_time', 'data.time') }}
+    + 86400 * cast({{ is_bare_date('data.time') }} as integer) as known_seconds
 from {{ ref('raw_meds__data') }} as data
 inner join {{ ref('stg_meds__spans') }} as spans on data.subject_id = spans.subject_id
 -- One stamped at the very start may be the stay's own, dated back to admission.

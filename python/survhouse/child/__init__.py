@@ -1,1 +1,1 @@
-"""The child process in which `survhouse run` runs dbt, since dbt holds the warehouse's lock until it exits."""
+"""The process in which `survhouse run` runs dbt, since dbt holds the warehouse's lock until it exits."""

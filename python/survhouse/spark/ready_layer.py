@@ -38,11 +38,13 @@ class ReadyLayer:
         self._glob = "/" in self._place and re.sub(r"([][{}*?\\])", r"\\\1", self._place.rstrip("/"))
         if not self._glob and not re.fullmatch(r"\w+(\.\w+)*", self._place):
             raise SurvhouseError(
-                "Name the input layer with --inputs or SURVHOUSE_INPUTS: a folder's full path, or a catalog's schema."
+                "Name the input layer with --inputs or SURVHOUSE_INPUTS: "
+                "a folder's full path, or a catalog's schema."
             )
         if self._place.split(".")[-1].lower() == schema.lower():
             raise SurvhouseError(
-                f"The build would replace the input layer's tables in {self._place}. Give the profile another schema."
+                f"The build would replace the input layer's tables in {self._place}. "
+                "Give the profile another schema."
             )
 
     @cached_property
@@ -50,7 +52,8 @@ class ReadyLayer:
         """What `survhouse inputs` recorded. A layer without that record is `custom`."""
         if "input_stays" not in self._tables:
             raise SurvhouseError(
-                f"{self._place} has no input_stays, so it is not an input layer. Write one with `survhouse inputs`."
+                f"{self._place} has no input_stays, so it is not an input layer. "
+                "Write one with `survhouse inputs`."
             )
         origin: dict[str, Any] = _OF_A_USER
         if "input_origin" in self._tables:
@@ -71,8 +74,8 @@ class ReadyLayer:
         for name, allowed in self.origin["allowed"].items():
             if settings[name] not in allowed:
                 raise SurvhouseError(
-                    f"Setting {name} is {json.dumps(settings[name])}, but this input layer was not staged for "
-                    "that. Build its warehouse with the setting, and write the layer again."
+                    f"Setting {name} is {json.dumps(settings[name])}, but this input layer was not staged "
+                    "for that. Build its warehouse with the setting, and write the layer again."
                 )
         return settings
 
@@ -89,7 +92,8 @@ class ReadyLayer:
             self._types("input_stays").get("stay_id") == "string"
         ):
             raise SurvhouseError(
-                f"stay_id is text in only one of {name} and input_stays, so 007 would match 7. Give both one type."
+                f"stay_id is text in only one of {name} and input_stays, so 007 would match 7. "
+                "Give both one type."
             )
         for column in columns:
             found, wanted = types.get(column["name"]), column["data_type"]

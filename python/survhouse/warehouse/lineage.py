@@ -84,7 +84,8 @@ def require_current(con: duckdb.DuckDBPyConnection, tables: Iterable[str] = RESU
     [(database, study)] = con.execute("select current_database(), current_schema()").fetchall()
     if not catalog.kind(f"{database}.{study}.settings") or catalog.kind(f"{database}.{study}.build"):
         raise SurvhouseError(
-            f"The {database} warehouse holds no build of this release. Build it with `survhouse run {database}`."
+            f"The {database} warehouse holds no build of this release. "
+            f"Build it with `survhouse run {database}`."
         )
     settings = read_settings(con)
 

@@ -21,7 +21,7 @@ def read_once(con: duckdb.DuckDBPyConnection, step: Step, table: RawTable, sourc
     step.content = step.content.replace(source, table.name)
     if not table.is_read:
         step.depend_on("no file")
-        step.record.shared = step.earlier and step.earlier.shared  # a later build may want it again
+        step.record.shared = (step.earlier or Record()).shared  # a later build may want it again
         _place(con, source, no_rows(table), step.showing(step.sql))
         return "not needed"
 

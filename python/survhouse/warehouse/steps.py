@@ -12,7 +12,7 @@ from survhouse.warehouse.lineage import SHARED, Catalog, Record
 
 
 class Step:
-    """`kind` is view, table or shared: a view of a table that every study with the same SQL and parents shows."""
+    """`kind` is view, table or shared: a view of a table that studies with the same SQL and parents share."""
 
     def __init__(
         self,
