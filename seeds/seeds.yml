@@ -2,7 +2,11 @@ seeds:
   - name: concepts
     description: One row per clinical quantity, with its unit and its plausible range.
     config:
-      column_types: {concept: string, kind: string, unit: string, low: double, high: double, part_of: string}
+      fast: false # dbt's own loader, which lets a row leave out its last columns
+      column_types: {
+        concept: string, kind: string, unit: string, low: double, high: double, part_of: string,
+        aggregate: string, absent: string, holds_hours: integer, switch: string, uses: string, needs: string,
+      }
     columns:
       - {name: concept, description: The feature's name.}
       - {name: kind, description: "`dynamic`, or `static` for one value per stay."}
@@ -10,6 +14,12 @@ seeds:
       - {name: low, description: "The lowest value kept, after conversion."}
       - {name: high, description: The highest value kept.}
       - {name: part_of, description: The concept that this one and its fellow parts sum to when charted at one time.}
+      - {name: aggregate, description: "How an hour's values, and a window's hours, combine: `mean` (if empty), `sum`, `highest` or `last`."}
+      - {name: absent, description: "`none` if no record means 0 wherever the source would have recorded it. Otherwise it means unknown."}
+      - {name: holds_hours, description: "For a treatment given as a measurement: how long a value stands, unless another follows."}
+      - {name: switch, description: "The setting, `treatments` or `scores`, that makes it a feature."}
+      - {name: uses, description: "Concepts that it is made from where the data set has them, separated by `|`. `history` is the earlier diagnoses."}
+      - {name: needs, description: Concepts without which it cannot be made.}
 
   - name: code_map
     description: One row per code of a data set, naming the concept that it measures.
@@ -50,8 +60,40 @@ seeds:
   - name: outcome_predicates
     description: One row per outcome that happens when a predicate on `state` first holds. The stay's exit competes with it.
     config:
-      column_types: {outcome: string, predicate: string, cause: string}
+      fast: false
+      column_types: {outcome: string, predicate: string, cause: string, among: string, may_recur: boolean}
     columns:
       - {name: outcome, description: A value of the `outcome` setting.}
       - {name: predicate, description: "SQL, such as `lactate > 4`. The outcome `criterion` takes it from the setting of that name."}
       - {name: cause, description: "The name of cause 1; if empty, the predicate."}
+      - {name: among, description: "A predicate on `state` that must hold at the landmark, or the stay is `not_eligible`."}
+      - {name: may_recur, description: True if a stay that had it before the landmark is at risk again.}
+
+  - name: outcome_clocks
+    description: One row per outcome whose clock starts at an event, and whose windows are the hours before that.
+    config:
+      column_types: {outcome: string, starts_at: string, horizon_hours: integer}
+    columns:
+      - {name: outcome, description: An outcome of `outcomes`.}
+      - {name: starts_at, description: An event of `input_events`. A stay without it is excluded.}
+      - {name: horizon_hours, description: The default of `max_horizon_hours`.}
+
+  - name: name_patterns
+    description: One row per way in which free text, such as a drug's name, says a concept.
+    config:
+      column_types: {dataset: string, source: string, pattern: string, unless: string, concept: string, value: double}
+    columns:
+      - {name: dataset, description: The dbt target. Empty for all.}
+      - {name: source, description: The kind of text.}
+      - {name: pattern, description: "A regular expression, found anywhere in the text in lower case."}
+      - {name: unless, description: One that rules the text out.}
+      - {name: concept, description: "A row of `concepts`, or a condition of `condition_codes`."}
+      - {name: value, description: "What the text says of it, such as 0 for a device that is no ventilator. Empty if the row has its own number."}
+
+  - name: condition_codes
+    description: One row per chronic condition, with the diagnoses that show it.
+    config:
+      column_types: {condition: string, pattern: string}
+    columns:
+      - {name: condition, description: An input of `score_bands`.}
+      - {name: pattern, description: "A regular expression for the start of a code such as `10:I509`, without dots."}

@@ -3,10 +3,10 @@
 {% macro input_table(name, switch=none) %}
     {% set columns = model.columns.values() if execute else [] %}
     {% if on_spark() %}
-        {% set rows = modules.survhouse.layer_rows(context, switch) if execute and (not switch or setting(switch)) %}
+        {% set rows = modules.survhouse.layer_rows(context, switch) if execute and (not switch or switch in setting('reads')) %}
     {% else %}
         {% set rows = 'select * from ' ~ ref('stg_' ~ target.name ~ '__' ~ name) %}
-        {% set rows = rows if not switch or setting(switch) %}
+        {% set rows = rows if not switch or switch in setting('reads') %}
     {% endif %}
     {% set stays = ref('input_stays') if switch %}
     select

@@ -82,7 +82,7 @@
 {# The staging model of a data set that has no such facts. #}
 {% macro no_rows() %}
     select
-        {%- for name in 'source code value text measured_seconds known_seconds feature hour known_hour n_values'.split() %}
+        {%- for name in 'source code value text measured_seconds known_seconds feature hour known_hour n_values comparator score risk'.split() %}
             null as {{ name }},
         {%- endfor %}
         null as stay_id
@@ -93,5 +93,5 @@
 {# The files that stays are made from: those that every build reads. #}
 {% macro stay_files() %}
     {% set tables = graph.sources.values() | selectattr('source_name', 'eq', target.name) if execute else [] %}
-    {{ return(tables | rejectattr('meta.needed_if') | map(attribute='name') | join(', ') or 'input_stays') }}
+    {{ return(tables | rejectattr('meta.needed_if') | rejectattr('meta.needed_for') | map(attribute='name') | join(', ') or 'input_stays') }}
 {% endmacro %}

@@ -10,6 +10,7 @@ models:
       - {name: patient_id, description: "The person, across all their stays."}
       - {name: stay_number, data_type: integer, description: 1 for a person's first stay.}
       - {name: end_seconds, data_type: bigint, description: When the stay in the unit ended. Null if its start or end is missing.}
+      - {name: hospital_end_seconds, data_type: bigint, description: "When the hospital stay ended, if there is the outcome `readmission`.", config: {meta: {optional: true}}}
       - {name: age, data_type: double, description: Years at admission.}
       - {name: is_age_optional, data_type: boolean, description: True if the data set records no ages., config: &optional {meta: {optional: true}}}
       - {name: is_age_hidden, data_type: boolean, description: True if age chooses the cohort but is no feature., config: *optional}
@@ -65,6 +66,31 @@ models:
       - {name: last_value, data_type: double, description: The one measured last., config: *optional}
       - {name: last_second, data_type: integer, description: "When in the hour that was.", config: *optional}
       - {name: n_values, data_type: bigint, description: How many there are.}
+
+  - name: input_treatments
+    description: >
+      One row per record of a treatment, a volume or another fact that scores use. It stands from when it is known until
+      `ended_seconds`, or until a later record of its `series` is known.
+    columns:
+      - *stay_id
+      - *source
+      - *code
+      - *unit
+      - {name: value, data_type: double, description: "A rate, a volume, or 1 and 0 for yes and no. Null for a drug that runs at an unknown dose."}
+      - {name: series, data_type: string, description: "Records of one concept and series replace each other. Null for one that none replaces.", config: *optional}
+      - {name: measured_seconds, data_type: bigint, description: When it began or was measured.}
+      - *known
+      - {name: ended_seconds, data_type: bigint, description: "When it was known to be over, or expired. Null if it stands for good.", config: *optional}
+      - {name: is_interface, data_type: boolean, description: "True for a row that only says: from `measured_seconds` on, this concept would be recorded for this stay.", config: *optional}
+      - *rejection
+
+  - name: input_comparators
+    description: One row per stay and score that the source has worked out. They have no time, so they are never features.
+    columns:
+      - *stay_id
+      - {name: comparator, data_type: string, description: The score's name.}
+      - {name: score, data_type: double, description: Its points.}
+      - {name: risk, data_type: double, description: Its risk of death in hospital.}
 
   - name: input_attributes
     description: One row per number or category that describes a whole stay. A code with no concept names its feature.

@@ -11,6 +11,7 @@ from dbt_survhouse.refusals import as_refusal, refuse, values_hidden
 from survhouse.ingest.files import raw_tables
 from survhouse.ingest.header import plain_name
 from survhouse.settings import predicates
+from survhouse.settings.concepts import Seeds
 from survhouse.settings.declared import require_known
 from survhouse.settings.study import resolve
 from survhouse.warehouse import raw_store
@@ -19,7 +20,7 @@ from survhouse.warehouse.steps import Step
 
 __all__ = ["plain_name", "refuse"]
 Context = Mapping[str, Any]
-_DEFAULTS = resolve("mimiciv", {}, {}, {})
+_DEFAULTS = resolve("mimiciv", {}, {}, {}, Seeds([]))
 
 
 @as_refusal()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from survhouse.errors import SurvhouseError
-from survhouse.settings.project import declared_by, source_of
+from survhouse.settings.project import declared_by, seeds, source_of
 from survhouse.settings.study import resolve
 
 # In order of preference. A gzip comes first: beside it, a plain file may be a half-finished gunzip.
@@ -30,6 +30,12 @@ class RawTable:
     @property
     def is_needed(self) -> bool:
         conditions = self.meta.get("needed_if", {})
+        if "needed_for" in self.meta:
+            return not set(self.meta["needed_for"]).isdisjoint(self.settings["concepts"])
+        # A file that may be absent is needed only for features, and otherwise read if it is there.
+        is_for_concepts = not set(conditions).isdisjoint(self.settings["reads"])
+        if is_for_concepts and ("if_absent" not in self.meta or self.search()):
+            return True
         return not conditions or any(self.settings[name] == value for name, value in conditions.items())
 
     @property
@@ -43,7 +49,7 @@ class RawTable:
         """The settings that decide whether, where and how it is read."""
         in_name = re.findall(r"{(\w+)}", self.meta.get("file", ""))
         in_meta = [self.meta.get("folder", "raw_dir"), *self.meta.get("needed_if", {}), *self.options]
-        return ["raw_dir", "files", *in_name, *in_meta]
+        return ["raw_dir", "files", "concepts" if "needed_for" in self.meta else "reads", *in_name, *in_meta]
 
     @property
     def is_sheet(self) -> bool:
@@ -62,6 +68,8 @@ class RawTable:
         setting, named = self.meta.get("folder", "raw_dir"), self.settings["files"].get(self.name)
         switches = " and ".join(self.meta.get("needed_if", {}))
         remedy = f", correct {setting}, or change {switches}." if switches else f", or correct {setting}."
+        if asked := [name for name in self.meta.get("needed_for", []) if name in self.settings["concepts"]]:
+            remedy += f" This study needs it for {asked[0]}."
         if self.is_sheet:
             wanted = named or f"{self.name}.csv, .csv.gz or .parquet"
             raise SurvhouseError(
@@ -138,7 +146,7 @@ def raw_tables(settings: Mapping[str, Any]) -> dict[str, RawTable]:
 
 def settings_for(dataset: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """Every setting that SQL reads, checked, with defaults filled in."""
-    return resolve(dataset, given, declared_by(dataset), _defaults_for_absent_files(dataset, given))
+    return resolve(dataset, given, declared_by(dataset), _defaults_for_absent_files(dataset, given), seeds())
 
 
 def _defaults_for_absent_files(dataset: str, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from survhouse.errors import SurvhouseError
+from survhouse.settings.concepts import Seeds
 from survhouse.settings.study import MAIN_STUDY
 
 _PYTHON = Path(__file__).resolve().parents[1]
@@ -85,6 +86,10 @@ def source_of(dataset: str) -> dict[str, Any]:
 
 def declared_by(dataset: str) -> dict[str, Any]:
     return source_of(dataset).get("config", {}).get("meta", {})
+
+
+def seeds() -> Seeds:
+    return Seeds([PACKAGE_DIR, project_dir()])
 
 
 def model_names(*folders: str) -> list[str]:

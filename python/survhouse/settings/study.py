@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, Field, create_model, field_validator, model_validator
 
 from survhouse.errors import SurvhouseError
+from survhouse.settings.concepts import Seeds
 from survhouse.settings.declared import Declared, Number
 from survhouse.settings.predicates import require_one_predicate
 
@@ -18,6 +19,10 @@ Hours = Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=1, max_len
 
 class StudySettings(Declared):
     """What every data set has. Its sources.yml changes defaults, narrows choices and adds its own."""
+
+    starts_at: ClassVar[str | None] = (
+        None  # the event that starts the outcome's clock, if not the stay's start
+    )
 
     study: str = MAIN_STUDY
     raw_dir: str | None = None
@@ -53,6 +58,8 @@ class StudySettings(Declared):
     static: bool = True
     icd: bool = True
     radiology: bool = False
+    treatments: bool = False
+    scores: bool = False
     features: Names | None = None
     unmapped_features: bool = False
 
@@ -107,7 +114,12 @@ class StudySettings(Declared):
                     "selects on the future. Lower it, or set require_at_risk to false."
                 )
             self.min_stay_hours = first
-        self.timeseries = self.timeseries and last > 0
+        if self.starts_at and (last > 0 or not self.require_at_risk):
+            raise ValueError(
+                f"The outcome {self.outcome} is predicted once, when its clock starts. "
+                "Leave out landmark_hours and require_at_risk."
+            )
+        self.timeseries = self.timeseries and (last > 0 or bool(self.starts_at))
         if not self.timeseries:
             self.num_windows, self.window_size_hours = 1, self.max_hours
 
@@ -172,7 +184,11 @@ def settings_of(
 
 
 def resolve(
-    dataset: str, given: Mapping[str, Any], declared: Mapping[str, Any], defaults: Mapping[str, Any]
+    dataset: str,
+    given: Mapping[str, Any],
+    declared: Mapping[str, Any],
+    defaults: Mapping[str, Any],
+    seeds: Seeds,
 ) -> dict[str, Any]:
     """Every setting, checked: what is `given`, over `defaults`, a preset, the data set's and ours."""
     presets, preset = declared.get("presets", {}), str(given.get("preset") or "none").strip()
@@ -180,8 +196,31 @@ def resolve(
         raise SurvhouseError(
             f"Setting preset: {dataset} has no preset '{preset}'. It has: {', '.join(presets) or 'none'}."
         )
-    settings = settings_of(declared, {**presets.get(preset, {}), **defaults}).parse(given)
-    return {"dataset": dataset, **settings.model_dump(warnings=False)}
+    defaults = {**presets.get(preset, {}), **defaults}
+    if clock := seeds.clocks.get(str(given.get("outcome")).strip(), {}):
+        defaults |= {"landmark_hours": [0], "max_horizon_hours": int(clock["horizon_hours"])}
+    model = settings_of(declared, defaults)
+    model.starts_at = clock.get("starts_at")
+    settings = {"dataset": dataset, **model.parse(given).model_dump(warnings=False)}
+    concepts = seeds.asked_for(settings)
+    return settings | {
+        "starts_at": model.starts_at,
+        "concepts": concepts,
+        "reads": _reads(settings, concepts),
+    }
+
+
+def _reads(settings: Mapping[str, Any], concepts: list[str]) -> list[str]:
+    """The switches whose inputs are read: for features, or for a concept that is made from them."""
+    for_concepts = {
+        "timeseries": set(concepts) - {"charlson", "history", "weight", "height"} or settings["criterion"],
+        "static": "weight" in concepts,
+        "icd": "history" in concepts,
+        "radiology": False,
+        "treatments": concepts,
+        "scores": False,
+    }
+    return [switch for switch, is_needed in for_concepts.items() if is_needed or settings[switch]]
 
 
 def _field(name: str, rule: Mapping[str, Any]) -> tuple[Any, Any]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from tqdm import tqdm
 
 from survhouse.errors import SurvhouseError
+from survhouse.ingest.files import raw_tables
 from survhouse.overwriting import results_folder
 from survhouse.settings.project import declared_by, model_names
 from survhouse.settings.study import StudySettings
@@ -18,6 +19,7 @@ from survhouse.warehouse.connection import connect, read_settings
 from survhouse.warehouse.lineage import require_current
 
 _ORIGIN = "input_origin.parquet"
+_DERIVED = ("dataset", "starts_at", "concepts", "reads")
 _SWITCHES = ("timeseries", "static", "icd", "radiology")
 
 
@@ -55,7 +57,7 @@ def _origin(con: duckdb.DuckDBPyConnection) -> dict[str, Any]:
     rules = declared.get("settings", {})
     fixed = _fixed_by_staging(staged)
     defaults = fixed | {name: staged[name] for name in ("raw_dir", "radiology_dir", "files")}
-    if staged["landmark_hours"] == [0]:  # the layer has no measurements
+    if staged["landmark_hours"] == [0] and not staged["timeseries"]:  # the layer has no measurements
         defaults["landmark_hours"] = [0]
     allowed = {name: [value] for name, value in fixed.items()}
     if staged["split_by"] != "files":
@@ -66,13 +68,27 @@ def _origin(con: duckdb.DuckDBPyConnection) -> dict[str, Any]:
         "dataset": staged["dataset"],
         "declared": declared | {"settings": rules | changed},
         "allowed": allowed,
+        "left_out": _left_out(staged),
         "raw_files": con.table("raw_files").to_arrow_table().to_pylist(),
+    }
+
+
+def _left_out(staged: Mapping[str, Any]) -> dict[str, list[str]]:
+    """The inputs and concepts whose files were not read."""
+    tables = raw_tables(staged).values()
+    for_concepts = {name for table in tables for name in table.meta.get("needed_for", [])}
+    switches = {
+        name for table in tables if "if_absent" not in table.meta for name in table.meta.get("needed_if", {})
+    }
+    return {
+        "concepts": sorted(for_concepts - set(staged["concepts"])),
+        "reads": sorted(switches - set(staged["reads"])),
     }
 
 
 def _fixed_by_staging(staged: Mapping[str, Any]) -> dict[str, Any]:
     """The data set's own settings, and those of the project that left something out of the layer."""
-    names = [name for name in staged if name not in StudySettings.model_fields and name != "dataset"]
+    names = [name for name in staged if name not in StudySettings.model_fields and name not in _DERIVED]
     # Only custom's staging can tell whether the order of a patient's stays is known.
     switches = [*_SWITCHES, *(["first_stay_only"] if staged["dataset"] == "custom" else [])]
     names += ["unmapped_features", *(name for name in switches if not staged[name])]

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from survhouse.errors import SurvhouseError
+from survhouse.settings.project import seeds
 from survhouse.settings.study import resolve
 
 FORMAT_VERSION = 2
@@ -70,12 +71,18 @@ class ReadyLayer:
 
     def settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """With the defaults of the layer's data set. Those that shaped the layer cannot change."""
-        settings = resolve(self.origin["dataset"], given, self.origin["declared"], {})
+        settings = resolve(self.origin["dataset"], given, self.origin["declared"], {}, seeds())
         for name, allowed in self.origin["allowed"].items():
             if settings[name] not in allowed:
                 raise SurvhouseError(
                     f"Setting {name} is {json.dumps(settings[name])}, but this input layer was not staged "
                     "for that. Build its warehouse with the setting, and write the layer again."
+                )
+        for name, left_out in self.origin.get("left_out", {}).items():
+            if lacking := [each for each in settings[name] if each in left_out]:
+                raise SurvhouseError(
+                    f"This study needs {lacking[0]}, but this input layer was not staged for that. "
+                    "Build its warehouse with the study's settings, and write the layer again."
                 )
         return settings
 
@@ -83,7 +90,7 @@ class ReadyLayer:
         """A table's rows, or nothing if it is optional and absent. Spark would cast a time to a number."""
         is_optional = {column["name"]: column["config"]["meta"].get("optional") for column in columns}
         if name not in self._tables:
-            if name == "input_readings":
+            if name in ("input_readings", "input_treatments", "input_comparators"):
                 return ""
             remedy = f", or set {switch} to false" if switch else ""
             raise SurvhouseError(f"{self._place} has no {name}. Add it{remedy}.")

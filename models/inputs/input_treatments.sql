@@ -1,0 +1,3 @@
+{{ config(materialized='cached_view') }}
+
+{{ input_table('treatments', switch='treatments') }}

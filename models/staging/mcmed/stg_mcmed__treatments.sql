@@ -1,0 +1,3 @@
+{{ config(materialized='ephemeral') }}
+
+{{ no_rows() }}
