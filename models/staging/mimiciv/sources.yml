@@ -79,3 +79,63 @@ sources:
           - {name: charttime, data_type: timestamp}
           - {name: storetime, data_type: timestamp}
           - {name: text, data_type: varchar}
+      - name: inputevents
+        config:
+          meta:
+            needed_for: [
+              vasopressor, norepinephrine_rate, epinephrine_rate, phenylephrine_rate, dopamine_rate, dobutamine_rate,
+              vasopressin_rate, sedated, fluids,
+            ]
+        columns:
+          - {name: stay_id, data_type: bigint}
+          - {name: starttime, data_type: timestamp}
+          - {name: endtime, data_type: timestamp}
+          - {name: storetime, data_type: timestamp}
+          - {name: itemid, data_type: varchar}
+          - {name: amount, data_type: double}
+          - {name: amountuom, data_type: varchar}
+          - {name: rate, data_type: double}
+          - {name: rateuom, data_type: varchar}
+          - {name: linkorderid, data_type: bigint}
+          - {name: ordercategorydescription, data_type: varchar}
+          - {name: patientweight, data_type: double}
+          - {name: statusdescription, data_type: varchar}
+      - name: outputevents
+        config: {meta: {needed_for: [urine_output]}}
+        columns:
+          - {name: stay_id, data_type: bigint}
+          - {name: charttime, data_type: timestamp}
+          - {name: storetime, data_type: timestamp}
+          - {name: itemid, data_type: varchar}
+          - {name: value, data_type: double}
+      - name: procedureevents
+        config: {meta: {needed_for: [ventilated, noninvasive_ventilation, tracheostomy, renal_replacement]}}
+        columns:
+          - {name: stay_id, data_type: bigint}
+          - {name: starttime, data_type: timestamp}
+          - {name: endtime, data_type: timestamp}
+          - {name: storetime, data_type: timestamp}
+          - {name: itemid, data_type: varchar}
+      - name: pharmacy
+        config: {meta: {needed_for: [antibiotic]}}
+        columns:
+          - {name: subject_id, data_type: bigint}
+          - {name: starttime, data_type: timestamp}
+          - {name: stoptime, data_type: timestamp}
+          - {name: medication, data_type: varchar}
+          - {name: entertime, data_type: timestamp}
+          - {name: route, data_type: varchar}
+      - name: microbiologyevents
+        config: {meta: {needed_for: [culture]}}
+        columns:
+          - {name: subject_id, data_type: bigint}
+          - {name: chartdate, data_type: timestamp}
+          - {name: charttime, data_type: timestamp}
+          - {name: spec_type_desc, data_type: varchar}
+          - {name: test_name, data_type: varchar}
+      - name: services
+        config: {meta: {needed_for: [scheduled_surgery, unscheduled_surgery]}}
+        columns:
+          - {name: hadm_id, data_type: bigint}
+          - {name: transfertime, data_type: timestamp}
+          - {name: curr_service, data_type: varchar}
