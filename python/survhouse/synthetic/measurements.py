@@ -1,6 +1,6 @@
 """When vitals and labs are taken, and what they read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -61,6 +61,10 @@ class Chunk:
     population: Population
     stays: Stays
     first: int  # how many stays come before these
+
+    def apart(self) -> "Chunk":
+        """The same stays with a new stream of random numbers. Drawing from it moves no other stream."""
+        return replace(self, rng=self.rng.spawn(1)[0])
 
     def chance(self, share: float | np.ndarray, count: int) -> np.ndarray:
         return self.rng.random(count, np.float32) < share
