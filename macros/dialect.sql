@@ -49,6 +49,12 @@
 {%- endmacro %}
 
 
+{# Every match of a regular expression, replaced. #}
+{% macro replaced(text, pattern, replacement) -%}
+    regexp_replace({{ text }}, {{ quoted(pattern) }}, {{ quoted(replacement) }}{{ ", 'g'" if not on_spark() }})
+{%- endmacro %}
+
+
 {% macro as_whole(value) -%}
     cast({{ value }} as {{ 'decimal(28, 0)' if on_spark() else 'hugeint' }})
 {%- endmacro %}

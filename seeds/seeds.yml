@@ -23,12 +23,14 @@ seeds:
       - {name: feature, description: The feature's name where it is not the concept's.}
 
   - name: unit_conversions
-    description: A value that matches a row becomes (value + shift) / divisor. An empty cell matches anything.
+    description: >
+      A value that matches a row becomes (value + shift) / divisor. An empty cell matches anything, and a row with the value's
+      unit goes before one with none. A stated unit that is neither the concept's nor in a row is refused.
     config:
       column_types: {concept: string, unit: string, low: double, high: double, shift: double, divisor: double}
     columns:
       - {name: concept, description: A row of `concepts`.}
-      - {name: unit, description: "The source's unit label, in lower case."}
+      - {name: unit, description: "The source's unit, in any usual spelling."}
       - {name: low, description: The lowest raw value taken to be in the other unit.}
       - {name: high, description: The highest.}
       - {name: shift, description: Added first.}

@@ -18,8 +18,7 @@
 
 
 {# Rows like those of `input_measurements`, with their stay's `end_seconds` and `is_known_stay`, as readings. #}
-{% macro as_readings(values, codes=none, conversions=none) %}
-    {% set unmapped_name = "case when given.source = 'feature' then given.code else given.source || '.' || given.code end" %}
+{% macro as_readings(values, codes=none, conversions=none, units=none) %}
     {% set key = 'stay_id, feature, hour, known_hour, is_known_after_exit, revised_hour, is_revised_after_exit, verdict' %}
     select
         {{ key }},
@@ -40,7 +39,7 @@
             case when is_known_stay then verdict else 'unknown_stay' end as verdict,
             case when is_known_stay and verdict is null then number end as value,
             is_part
-        from ({{ as_features(values, unmapped_name, codes, conversions) }}) as named
+        from ({{ as_features(values, unmapped_measurement(), codes, conversions, units) }}) as named
     ) as timed
     -- Parts of a total stay apart by their second, so that only those charted together are added up.
     group by {{ key }}, case when is_part then second end

@@ -1,7 +1,6 @@
-{# Input rows as features: named, converted to the concept's unit, and with a `verdict` if unusable. #}
-{% macro as_features(values, unmapped_name, codes=none, conversions=none) %}
-    {% set conversion = {} %}
-    {% for name in ['unit', 'low', 'high', 'shift', 'divisor'] %}{% do conversion.update({name: 'conversions.' ~ name}) %}{% endfor %}
+{# Input rows as features: named, converted to the concept's unit, and with a `verdict` if unusable.
+   `units` holds the rows' `units_stated_in`. A monitor states none, and brings its own `codes` and `conversions`. #}
+{% macro as_features(values, unmapped_name, codes=none, conversions=none, units=none) %}
     select
         converted.*,
         coalesce(
@@ -9,6 +8,7 @@
             case
                 when measured_seconds is null then 'no_time'
                 when number is null then 'not_a_number'
+                when is_refused then 'unknown_unit'
                 when not {{ in_range('number', 'low', 'high') }} then 'out_of_range'
             end
         ) as verdict
@@ -17,23 +17,39 @@
             given.*,
             given.rejection as staging_rejection,
             greatest(given.measured_seconds, given.known_seconds) as available_seconds,
-            coalesce(codes.feature, {{ unmapped_name }}) as feature,
-            coalesce({{ converted('given.value', conversion) }}, given.value) as number,
+            coalesce(codes.feature, {{ 'units.feature,' if units }} {{ unmapped_name }}) as feature,
+            coalesce(
+                {{ converted('given.value', conversion_in('by_unit')) ~ ',' if units }}
+                {{ converted('given.value', conversion_in('by_size')) }},
+                given.value
+            ) as number,
+            {{ 'units.is_refused' if units else 'false' }} as is_refused,
             codes.low,
             codes.high,
             codes.is_part
         from {{ values }} as given
         left join {{ codes or ref('int_codes') }} as codes on given.source = codes.source and given.code = codes.code
-        left join {{ conversions or all_conversions() }} as conversions
-            on codes.concept_to_convert = conversions.concept and {{ conversion_applies('given.value', 'given.unit', conversion) }}
+        left join {{ conversions or ref('int_conversions') }} as by_size
+            on codes.concept_to_convert = by_size.concept and by_size.unit is null
+            and {{ conversion_applies('given.value', conversion_in('by_size')) }}
+        {%- if units %}
+        left join {{ units }} as units on given.source = units.source and given.code = units.code and given.unit = units.unit
+        left join {{ ref('int_conversions') }} as by_unit
+            on units.concept_to_convert = by_unit.concept and units.spelling = by_unit.unit
+            and {{ conversion_applies('given.value', conversion_in('by_unit')) }}
+        {%- endif %}
     ) as converted
 {% endmacro %}
 
 
-{# `conversion` has the SQL of each column of a row of `unit_conversions`. #}
-{% macro conversion_applies(value, unit, conversion) -%}
-    ({{ conversion.unit }} is null or {{ conversion.unit }} = lower({{ trimmed(unit) }}))
-    and {{ value }} between coalesce({{ conversion.low }}, {{ value }}) and coalesce({{ conversion.high }}, {{ value }})
+{# A conversion is the SQL of each number in a row of `unit_conversions`. #}
+{% macro conversion_in(table) %}
+    {{ return({'low': table ~ '.low', 'high': table ~ '.high', 'shift': table ~ '.shift', 'divisor': table ~ '.divisor'}) }}
+{% endmacro %}
+
+
+{% macro conversion_applies(value, conversion) -%}
+    {{ value }} between coalesce({{ conversion.low }}, {{ value }}) and coalesce({{ conversion.high }}, {{ value }})
 {%- endmacro %}
 
 

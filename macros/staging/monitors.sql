@@ -12,7 +12,7 @@
 
 {% macro conversions_query(source) -%}
     select conversions.* from {{ ref('int_codes') }} as codes
-    left join {{ all_conversions() }} as conversions on codes.concept = conversions.concept
+    left join {{ all_conversions() }} as conversions on codes.concept = conversions.concept and conversions.unit is null
     where codes.source = {{ quoted(source) }}
 {%- endmacro %}
 
@@ -25,8 +25,8 @@
     {% for row in codes %}
         {% set number -%}
             coalesce(
-                {%- for conversion in conversions if conversion.concept == row.concept and conversion.unit is none %}
-                    case when {{ conversion_applies(row.code, 'null', as_literals(conversion)) }}
+                {%- for conversion in conversions if conversion.concept == row.concept %}
+                    case when {{ conversion_applies(row.code, as_literals(conversion)) }}
                         then {{ converted(row.code, as_literals(conversion)) }} end,
                 {%- endfor %} {{ row.code }})
         {%- endset %}

@@ -28,13 +28,21 @@ select 'The causes of this outcome are not numbered 1, 2 and so on, each with on
 from {{ ref('causes') }}
 having count(*) != max(event) or count(*) != count(distinct event)
 union all
-select 'Rows of the seed unit_conversions overlap for ' || one.concept || ', so a value would count twice.' as fault
-from {{ all_conversions() }} as one
-inner join {{ all_conversions() }} as other
+select 'Rows of the seed unit_conversions overlap for ' || one.concept || ', so a value would count twice. Keep one.' as fault
+from {{ ref('int_conversions') }} as one
+inner join {{ ref('int_conversions') }} as other
     on
         one.concept = other.concept
-        and coalesce(one.unit = other.unit, true)
+        and one.unit is not distinct from other.unit
         and coalesce(one.low <= other.high, true)
         and coalesce(one.high >= other.low, true)
 group by one.concept, one.unit, one.low, one.high
+having count(*) > 1
+union all
+select
+    feature || ' is stated in ' || count(*) || ' units, which cannot be pooled; the table units lists them. '
+    || 'Set units_in_names to true for a feature per unit, or give it rows in the seeds concepts and unit_conversions.' as fault
+from {{ ref('units') }}
+where concept_unit is null
+group by feature, kind
 having count(*) > 1

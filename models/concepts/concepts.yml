@@ -38,6 +38,8 @@ models:
       - {name: n_values, description: How many.}
 
   - {name: int_codes, description: "One row per code of this data set, with its concept's range."}
+  - {name: int_conversions, description: "The rows of `unit_conversions`, with each unit in its one spelling."}
+  - {name: int_measurement_units, description: "One row per code and unit that measurements state, with its feature."}
   - {name: int_measurements_reduced, description: "The one pass over all measurements, with a verdict on those not usable."}
   - {name: int_totals, description: "Each version of each total of parts, such as the Glasgow Coma Scale."}
   - {name: int_readings, description: "Those, and `input_readings`, in one view."}

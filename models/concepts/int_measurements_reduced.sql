@@ -18,4 +18,4 @@ with in_reach as (
         is not false
 )
 
-{{ as_readings('in_reach') }}
+{{ as_readings('in_reach', units=ref('int_measurement_units')) }}

@@ -4,7 +4,8 @@ unit_tests:
     given:
       - input: ref('int_codes')
         rows: [{source: s, code: c, feature: pulse, low: 10, high: 300}]
-      - {input: ref('unit_conversions'), rows: []}
+      - {input: ref('int_conversions'), rows: []}
+      - {input: ref('int_measurement_units'), rows: []}
       - input: ref('input_stays')
         rows: [{stay_id: 1, end_seconds: 5000}, {stay_id: 2, end_seconds: 5000}]
       - input: ref('input_measurements')

@@ -22,6 +22,8 @@ units as (
 select
     present.feature,
     present.kind,
-    case when present.feature = 'age' then 'years' else units.unit end as unit
+    case when present.feature = 'age' then 'years' else coalesce(units.unit, stated.unit) end as unit
 from present
 left join units on present.feature = units.feature
+left join {{ ref('units') }} as stated
+    on present.feature = stated.feature and present.kind = stated.kind and stated.concept_unit is null

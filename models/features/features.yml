@@ -61,6 +61,7 @@ models:
 
   - {name: int_hourly, description: "`hourly` for all stays and features."}
   - {name: int_windows, description: "`windows` for all stays and features."}
+  - {name: int_attribute_units, description: "One row per code and unit that attributes state, with its feature."}
   - {name: int_attributes, description: "Each attribute under each landmark, with a verdict on those not used."}
   - {name: int_statics, description: "`statics` for all stays, without age."}
   - {name: int_history, description: One row per stay and diagnosis known when it began.}

@@ -7,7 +7,7 @@ with attributes as (
 ),
 
 named as (
-    {{ as_features('attributes', 'given.code') }}
+    {{ as_features('attributes', 'given.code', units=ref('int_attribute_units')) }}
 )
 
 select

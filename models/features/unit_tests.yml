@@ -34,7 +34,8 @@ unit_tests:
     model: int_attributes
     given:
       - {input: ref('int_codes'), rows: []}
-      - {input: ref('unit_conversions'), rows: []}
+      - {input: ref('int_conversions'), rows: []}
+      - {input: ref('int_attribute_units'), rows: []}
       - input: ref('input_attributes')
         rows:
           - {stay_id: 1, value: 1, measured_seconds: -86401}

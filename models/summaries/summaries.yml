@@ -20,6 +20,16 @@ models:
       - {name: reason, description: "Why they were dropped, such as `out_of_range` or `known_after_landmark`."}
       - {name: n_values, description: How many.}
 
+  - name: units
+    description: One row per feature and unit that the files state, over all stays and hours.
+    columns:
+      - {name: feature, description: What was measured.}
+      - {name: kind, description: "`dynamic` or `static`."}
+      - {name: unit, description: "The stated unit, in its one spelling."}
+      - {name: concept_unit, description: The unit that the feature has. Null if it has no concept.}
+      - {name: treatment, description: "`kept`, `converted` by a row of `unit_conversions`, or `refused`."}
+      - {name: n_values, description: How many values state it.}
+
   - name: anomalies
     description: Stays in the cohort whose times or statuses disagree. Each counts once, under its first oddity.
     data_tests:

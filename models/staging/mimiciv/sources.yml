@@ -65,6 +65,7 @@ sources:
           - {name: storetime, data_type: timestamp}
           - {name: value, data_type: varchar}
           - {name: valuenum, data_type: double}
+          - {name: valueuom, data_type: varchar}
           - {name: comments, data_type: varchar}
       - name: diagnoses_icd
         config: {meta: {needed_if: {icd: true}}}

@@ -11,6 +11,7 @@ labs as not materialized (
         stays.stay_id,
         'labevents' as source,
         labs.itemid as code,
+        labs.valueuom as unit,
         labs.valuenum as value,
         {{ seconds_between('stays.intime', 'labs.charttime') }} as measured_seconds,
         {{ seconds_between('stays.intime', 'labs.storetime') }} as known_seconds,

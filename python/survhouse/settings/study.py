@@ -55,6 +55,7 @@ class StudySettings(Declared):
     radiology: bool = False
     features: Names | None = None
     unmapped_features: bool = False
+    units_in_names: bool = False
 
     @field_validator("study")
     @classmethod

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -82,7 +82,8 @@ class Preprocessing:
             self._require_same_task(reader, dataset)
             labels = reader.labels(split)
             labels["groups"] = {name: values for name, values in labels["groups"].items() if values.any()}
-            arrays = self._arrays(reader, [split] if split else SPLITS)
+            named = replace(self, columns=[_as_named_in(reader, column) for column in self.columns])
+            arrays = named._arrays(reader, [split] if split else SPLITS)
         rows = Split(**arrays, **labels)
         absent = self._absent(rows)
         return Applied(rows, absent, self._mask_unmatched_categories(rows), reader.settings)
@@ -145,6 +146,14 @@ class Preprocessing:
                 rows.x[..., own] = rows.mask[..., own] = 0
                 unmatched.append(feature)
         return unmatched
+
+
+def _as_named_in(reader: WarehouseReader, column: Column) -> Column:
+    """A feature that was fitted without a unit in its name is the one that has it here, if only one does."""
+    if (column.kind, column.feature) in reader.units:
+        return column
+    found = [name for name in reader.features_of(column.kind) if name.startswith(f"{column.feature} [")]
+    return replace(column, feature=found[0]) if len(found) == 1 else column
 
 
 def task_of(reader: WarehouseReader) -> dict[str, Any]:

@@ -88,7 +88,7 @@ chart(WEIGHT, -25, 60), chart(WEIGHT, -3, 70, stored=30), chart(WEIGHT, 2, 80), 
 lab(SODIUM, 1, 140, stored=2, value="___")
 lab(SODIUM, 2, None, comments='UNABLE TO REPORT, "hemolyzed"\nsee note')
 lab(TROPONIN, 1, None, comments="<0.01.  Values above 0.10 suggest injury.")
-lab(URINE_GLUCOSE, 1, 300)
+lab(URINE_GLUCOSE, 1, 300, valueuom="mg/dL"), lab(URINE_GLUCOSE, 1, 17, valueuom="mmol/L")
 for specimen, (hours, kind, stored) in enumerate([(1, "ART.", 2), (2, "VEN.", 3), (3, "ART.", 25)]):
     lab(PO2, hours, 90 + specimen, specimen_id=specimen)
     lab(SPECIMEN, hours, None, stored=stored, value=kind, specimen_id=specimen)
@@ -208,7 +208,8 @@ def test_death_anywhere_with_chosen_and_unmapped_features(built):
     assert expected.items() <= labels(query).items()
     assert {name for (name,) in query("select feature from features")} == {
         "sodium",
-        "labevents.51478",
+        "labevents.51478 [mg/dl]",
+        "labevents.51478 [mmol/l]",
         "age",
         "sex",
     }

@@ -7,6 +7,7 @@ select
     itemid,
     charttime,
     storetime,
+    valueuom,
     coalesce(valuenum, {{ bounded_number('value') }}, {{ bounded_number('comments') }}) as valuenum,
     {{ says_arterial('value') }} as is_arterial
 from {{ source('mimiciv', 'labevents') }}

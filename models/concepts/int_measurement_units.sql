@@ -1,0 +1,3 @@
+{{ config(materialized='shared_table') }}
+
+{{ units_stated_in(ref('input_measurements'), unmapped_measurement()) }}
