@@ -128,7 +128,7 @@ def test_rows_appended_to_the_seed_count_even_if_we_have_them_too(tmp_path, monk
     project = copy_project(tmp_path / "project")
     with (project / "seeds/unit_conversions.csv").open("a") as seed:
         seed.write("glucose,mmol/l,,,0,0.0555\nglucose,drops,,,0,2\nglucose,,1,9,0,0.05\n")
-    monkeypatch.setenv("SURVHOUSE_PROJECT", str(project))
+    monkeypatch.chdir(project)
     raw = write(tmp_path, [("glucose", "mmol/L", 5.55), ("glucose", "Drops", 300), ("glucose", None, 4)])
     build("custom", raw, SETTINGS, home=tmp_path / "home")
     assert values_in(tmp_path / "home") == pytest.approx({0: 100, 1: 150, 2: 80})
