@@ -62,6 +62,7 @@ class StudySettings(Declared):
     scores: bool = False
     features: Names | None = None
     unmapped_features: bool = False
+    units_in_names: bool = False
 
     @field_validator("study")
     @classmethod
