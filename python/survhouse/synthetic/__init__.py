@@ -1,7 +1,7 @@
 """Synthetic files in each data set's real layout, with outcomes whose true risks are known.
 
-`patients` and `hazards` simulate stays; `measurements` and `history` fill them in; `mimiciv`, `eicu` and
-`mcmed` lay them out as rows; `files` and `folder` write those.
+`patients` and `hazards` simulate stays; `measurements`, `treatments` and `history` fill them in;
+`mimiciv`, `eicu` and `mcmed` lay them out as rows; `files` and `folder` write those.
 """
 
 import os
@@ -34,7 +34,7 @@ THREADS = min(os.cpu_count() or 1, 4)  # each holds a chunk in memory
 
 
 class _Part(NamedTuple):
-    blocks: dict[str, Block]
+    blocks: list[tuple[str, Block]]
     stay_ids: np.ndarray
     risks: np.ndarray
 
@@ -77,7 +77,7 @@ def _write_tables(layout: ModuleType, folder: Path, stays: int, seed: int) -> tu
         }
         progress = stack.enter_context(tqdm(total=stays, unit="stay", desc="synth", delay=2, leave=False))
         for part in _parts(layout, stays, seed):
-            for name, block in part.blocks.items():
+            for name, block in part.blocks:
                 files[name].write(block)
             stay_ids.append(part.stay_ids)
             risks.append(part.risks)
@@ -102,6 +102,6 @@ def _parts(layout: ModuleType, stays: int, seed: int) -> Iterator[_Part]:
 def _part(layout: ModuleType, first: int, count: int, seed: int) -> _Part:
     rng, population = np.random.default_rng([first, seed]), layout.POPULATION
     chunk = Chunk(rng, population, simulate(rng, population, count), first)
-    blocks = {name: encode(name, rows) for name, rows in layout.tables(chunk)}
+    blocks = [(name, encode(name, rows)) for name, rows in layout.tables(chunk)]
     risks = population.hazards.incidence(chunk.stays.scores, chunk.stays.elapsed / HOUR)
     return _Part(blocks, layout.stay_ids(chunk), risks)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from survhouse.synthetic import history, mimiciv_events
+from survhouse.synthetic import history, mimiciv_events, mimiciv_treatments
 from survhouse.synthetic.hazards import Cause, Hazards
 from survhouse.synthetic.measurements import Chunk
 from survhouse.synthetic.patients import DAY, HOUR, Population, Stays, expand, firsts
@@ -59,6 +59,7 @@ HEADERS = {
         "itemid,label,abbreviation,linksto,category,unitname,param_type,lownormalvalue,highnormalvalue"
     ),
     "note/radiology.csv.gz": "note_id,subject_id,hadm_id,note_type,note_seq,charttime,storetime,text",
+    **mimiciv_treatments.HEADERS,
 }
 _PEOPLE_PER_STAY, _VISITS_PER_STAY = 5, 10  # room kept for ids
 
@@ -72,27 +73,39 @@ def stay_ids(chunk: Chunk) -> np.ndarray:
     return 30_000_000 + _scattered(chunk.first + np.arange(len(chunk.stays)))
 
 
+def _hadm_ids(chunk: Chunk, admission: np.ndarray) -> pa.Array:
+    return text(20_000_000 + _scattered(chunk.first * _VISITS_PER_STAY + admission))
+
+
 def tables(chunk: Chunk) -> Iterator[tuple[str, pa.Array]]:
     n = len(chunk.stays)
     hospital = replace(chunk, stays=chunk.stays + _other_visits(chunk))
     visits = hospital.stays
     subject = text(10_000_000 + chunk.first * _PEOPLE_PER_STAY + visits.person)
-    hadm = text(20_000_000 + _scattered(chunk.first * _VISITS_PER_STAY + visits.admission))
+    hadm = _hadm_ids(chunk, visits.admission)
     keys = join(subject, either(visits.admission >= 0, hadm))
     stay_keys = join(keys[:n], stay_ids(chunk))
     admissions = ((visits.admission >= 0) & (visits.elapsed == 0)).nonzero()[0]
     admitted = replace(chunk, stays=visits[admissions])
 
-    yield "hosp/patients.csv.gz", _patients(hospital, subject)
+    patients, deaths = _patients(hospital, subject)
+    yield "hosp/patients.csv.gz", patients
     yield "hosp/admissions.csv.gz", _admissions(admitted, keys.take(admissions))
     yield "hosp/diagnoses_icd.csv.gz", _diagnoses(admitted, keys.take(admissions))
     yield "hosp/labevents.csv.gz", mimiciv_events.lab_events(hospital, subject, keys)
     yield "icu/icustays.csv.gz", _icu_stays(chunk, stay_keys)
-    yield "icu/chartevents.csv.gz", mimiciv_events.chart_events(chunk, stay_keys)
+    charted, intubated = mimiciv_events.chart_events(chunk, stay_keys)
+    yield "icu/chartevents.csv.gz", charted
     yield "note/radiology.csv.gz", _radiology(hospital, subject, keys)
+    yield from mimiciv_treatments.tables(chunk.apart(), intubated, keys[:n], stay_keys)
+    yield (
+        "hosp/admissions.csv.gz",
+        _readmissions(chunk.apart(), subject[:n], deaths, visits.admission.max() + 1),
+    )
     if chunk.first == 0:
         yield "hosp/d_labitems.csv.gz", mimiciv_events.lab_dictionary()
         yield "icu/d_items.csv.gz", mimiciv_events.chart_dictionary()
+        yield "icu/d_items.csv.gz", mimiciv_treatments.dictionary()
 
 
 def _other_visits(chunk: Chunk) -> Stays:
@@ -127,7 +140,8 @@ def _other_visits(chunk: Chunk) -> Stays:
     )
 
 
-def _patients(chunk: Chunk, subject: pa.Array) -> pa.Array:
+def _patients(chunk: Chunk, subject: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The rows, and each person's day of death if it is known."""
     visits = chunk.stays
     _, first = np.unique(visits.person, return_index=True)  # for ICU patients, the first ICU stay
     people, n = visits[first], len(first)
@@ -140,19 +154,33 @@ def _patients(chunk: Chunk, subject: pa.Array) -> pa.Array:
         f"{year} - {year + 2}": weight
         for year, weight in zip(range(2008, 2021, 3), (6, 4, 4, 3, 2), strict=True)
     }
-    return join(
+    rows = join(
         subject.take(first),
         either(people.female, "F", "M"),
         np.where(people.age > 89, 91, people.age - years_before),
         people.start.astype("datetime64[Y]").astype(int) + 1970 - years_before,
         pick(chunk.rng, dict(groups), n),
-        either(died | chunk.chance(0.08, n), death.astype("datetime64[D]")),
     )
+    day = np.where(died | chunk.chance(0.08, n), death.astype("datetime64[D]"), np.datetime64("NaT", "D"))
+    return join(rows, day), day
 
 
-def _admissions(chunk: Chunk, keys: pa.Array) -> pa.Array:
+def _readmissions(chunk: Chunk, subject: pa.Array, deaths: np.ndarray, first_number: int) -> pa.Array:
+    """Returns to a ward, commoner in the chronically ill. Each follows its person's last ICU stay."""
+    stays, n = chunk.stays, len(chunk.stays)
+    start = stays.start + stays.event + DAY + chunk.rng.exponential(20 * DAY, n).astype(int)
+    length = chunk.rng.integers(DAY, 6 * DAY, n)
+    is_last = np.diff(stays.person, append=-1) != 0
+    returns = is_last & chunk.chance(0.22 * np.exp(0.5 * stays.scores[:, 1]), n)
+    rows = (returns & ~(deaths[stays.person] < start + length)).nonzero()[0]
+    hadm = _hadm_ids(chunk, first_number + np.arange(len(rows)))
+    returned = replace(chunk, stays=replace(stays, start=start, event=length)[rows])
+    return _admissions(returned, join(subject.take(rows), hadm), longest_wait=0)
+
+
+def _admissions(chunk: Chunk, keys: pa.Array, longest_wait: int = 10 * DAY) -> pa.Array:
     rng, visits, n = chunk.rng, chunk.stays, len(chunk.stays)
-    admitted = visits.start - rng.lognormal(4.5, 1.8, n).clip(max=10 * DAY).astype(int)
+    admitted = visits.start - rng.lognormal(4.5, 1.8, n).clip(max=longest_wait).astype(int)
     ended = visits.start + visits.event
     # Discharge can be recorded hours after a death or just before it; a few deaths have only the flag.
     timed_death = visits.died & ~chunk.chance(0.02, n)

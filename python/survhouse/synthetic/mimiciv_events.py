@@ -10,8 +10,10 @@ from survhouse.synthetic.measurements import Catalogue, Chunk, Instants, catalog
 from survhouse.synthetic.patients import HOUR, expand
 from survhouse.synthetic.physiology import INDEX, PANEL, UNIT, reference_ranges, source_codes
 from survhouse.synthetic.text import Column, either, join, text, words
+from survhouse.synthetic.treatments import Spans
 
 _FAHRENHEIT, _CELSIUS = "223761", "223762"
+_TUBE_HOURS = 96
 _GCS_WORDS = {
     "gcs_eye": ["None", "To Pain", "To Speech", "Spontaneously"],
     "gcs_verbal": ["No Response", "Incomprehensible sounds", "Inappropriate Words", "Confused", "Oriented"],
@@ -20,8 +22,8 @@ _GCS_WORDS = {
         *("Flex-withdraws", "Localizes Pain", "Obeys Commands"),
     ],
 }
-# Invented items, which no concept wants. Each has a few values.
-_OTHER_ITEMS, _VALUES_PER_ITEM = np.arange(227_000, 228_300), 4
+# Invented items, each with a few values. Their ids lie past the real ones, so that no concept wants them.
+_OTHER_ITEMS, _VALUES_PER_ITEM = np.arange(238_000, 239_300), 4
 _OTHER_WORDS = [
     "Normal",
     "Within normal limits",
@@ -43,8 +45,11 @@ def _other_chart_values() -> pa.Array:
     return join(item, either(item % 11 < 3, join(number, number, "mmHg"), join(phrase, ",")), "0")
 
 
-def chart_events(chunk: Chunk, stay_keys: pa.Array) -> pa.Array:
-    """Hourly rounds of vitals, a full assessment every fourth hour, and five unwanted rows to each wanted."""
+def chart_events(chunk: Chunk, stay_keys: pa.Array) -> tuple[pa.Array, Spans]:
+    """Hourly rounds of vitals, a full assessment every fourth hour, and five unwanted rows to each wanted.
+
+    Also the times at which the coma scores show a tube.
+    """
     rng, stays, n = chunk.rng, chunk.stays, len(chunk.stays)
     first_round = -stays.start.astype(int) % HOUR - HOUR * chunk.chance(0.1, n) * (stays.elapsed == 0)
     rounds = every(HOUR, first_round, stays.unit_exit * stays.monitored)
@@ -55,7 +60,12 @@ def chart_events(chunk: Chunk, stay_keys: pa.Array) -> pa.Array:
     caregiver = rng.integers(1000, 99_999, count)[np.arange(count) - since_first % 12]
     heads = join(stay_keys.take(rounds.stay), caregiver, charted, stored)
 
-    wanted_rounds, wanted = zip(*_wanted_chart_values(chunk, rounds, since_first), strict=True)
+    hourly = chunk.chance(0.98, count)
+    has_tube = stays.severity + rng.normal(size=n) > 0.7
+    intubated = has_tube[rounds.stay] & (since_first < _TUBE_HOURS)
+    wanted_rounds, wanted = zip(
+        *_wanted_chart_values(chunk, rounds, since_first, hourly, intubated), strict=True
+    )
     other_round, place = expand(rng.poisson(np.where(assessed, 125, 17)))
     # A stay's flowsheet lists much the same items at each round.
     flowsheet = chunk.skewed_choice(len(_OTHER_ITEMS) - 400, n)[rounds.stay]
@@ -66,17 +76,17 @@ def chart_events(chunk: Chunk, stay_keys: pa.Array) -> pa.Array:
     row_round = np.concatenate([*wanted_rounds, other_round])
     tail = np.concatenate([np.arange(len(_other_chart_values()), len(tails)), other])
     order = np.argsort(row_round, kind="stable")
-    return join(heads.take(row_round[order]), tails.take(tail[order]))
+    tubes = Spans(np.arange(n), np.zeros(n, int), has_tube * _TUBE_HOURS * HOUR)
+    return join(heads.take(row_round[order]), tails.take(tail[order])), tubes
 
 
 def _wanted_chart_values(
-    chunk: Chunk, rounds: Instants, since_first: np.ndarray
+    chunk: Chunk, rounds: Instants, since_first: np.ndarray, hourly: np.ndarray, intubated: np.ndarray
 ) -> Iterator[tuple[np.ndarray, pa.Array]]:
     """For each concept, the rounds at which it is charted and the fields from itemid on."""
     stays, count = chunk.stays, len(rounds.stay)
     codes = source_codes("mimiciv", "chartevents")
-    hourly, assessed = chunk.chance(0.98, count), since_first % 4 == 0
-    intubated = (stays.severity + chunk.rng.normal(size=len(stays)) > 0.7)[rounds.stay] & (since_first < 96)
+    assessed = since_first % 4 == 0
     pressure_source = chunk.rng.choice(3, len(stays), p=[0.6, 0.37, 0.03])[rounds.stay]
     schedule = {
         **dict.fromkeys(("heart_rate", "resp_rate", "spo2", "sbp", "dbp", "map"), hourly),

@@ -8,7 +8,7 @@ import duckdb
 import pytest
 
 from survhouse import synth
-from survhouse.synthetic import LAYOUTS
+from survhouse.synthetic import LAYOUTS, mimiciv_treatments
 
 STAYS = {"mimiciv": 260, "eicu": 1500, "mcmed": 2500}  # more than one chunk of each
 
@@ -48,6 +48,12 @@ def test_names_and_headers_are_the_real_demos(folders, real_data, dataset, demo)
             gzip.open(folders[dataset] / real.relative_to(real_data / demo)) as ours,
         ):
             assert ours.readline().strip() == theirs.readline().strip()
+
+
+def test_mimiciv_treatment_headers_are_the_real_demos(real_data):
+    for name, header in mimiciv_treatments.HEADERS.items():
+        with gzip.open(real_data / "mimic-iv-demo-more" / name, "rt") as theirs:
+            assert header == theirs.readline().strip()
 
 
 def test_checksums_and_gzip_trailers_hold(folders):
@@ -112,6 +118,13 @@ def test_rows_per_stay_are_near_the_real_ones(database, table, dataset, real_row
         "icustays anti join admissions using (subject_id, hadm_id)",
         "chartevents anti join icustays using (subject_id, hadm_id, stay_id)",
         "chartevents anti join d_items using (itemid)",
+        *(
+            f"{table} anti join (from icustays, d_items) using (subject_id, hadm_id, stay_id, itemid)"
+            for table in ("inputevents", "outputevents", "procedureevents")
+        ),
+        "inputevents join icustays using (stay_id)"
+        " where endtime::timestamp - interval 2 min > outtime::timestamp",
+        "admissions join patients using (subject_id) where admittime[:10] > dod",
         "labevents anti join d_labitems using (itemid)",
         "admissions a join admissions b using (subject_id) where b.admittime > a.deathtime",
         "admissions join patients using (subject_id) where deathtime[:10] != coalesce(dod, '')",
@@ -133,6 +146,13 @@ def test_files_agree_with_each_other(database, rows):
         "chartevents where value = 'No Response-ETT' and valuenum = '1'",
         "chartevents where itemid = '220045' and valuenum::double > 1000",
         "chartevents where storetime::timestamp > charttime::timestamp + interval 2 hours",
+        "inputevents where storetime < endtime and statusdescription = 'Stopped'",
+        "inputevents where storetime::timestamp > starttime::timestamp + interval 2 hours",
+        "inputevents where rateuom = 'units/hour'",
+        "procedureevents where storetime::timestamp > starttime::timestamp + interval 2 days",
+        "outputevents where storetime < charttime",
+        "pharmacy where entertime > starttime",
+        "microbiologyevents where charttime is null",
         "labevents where value = '___' and valuenum is not null",
         "labevents where value = '<0.02' and valuenum is null",
         "labevents where hadm_id is null",

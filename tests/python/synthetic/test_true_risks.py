@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 from survhouse import synth
-from survhouse.synthetic import eicu, mcmed, mimiciv, mimiciv_events
+from survhouse.synthetic import eicu, mcmed, mimiciv, mimiciv_events, mimiciv_treatments
 from survhouse.synthetic.hazards import Cause, Hazards
 from survhouse.synthetic.patients import simulate
 
@@ -28,7 +28,8 @@ OUTCOMES = {
 }
 # Outcomes are drawn before any of these, so leaving them out changes none and lets the test be large.
 LARGE_TABLES = {
-    mimiciv_events: ["chart_events", "lab_events"],
+    mimiciv_events: ["lab_events"],
+    mimiciv_treatments: ["tables"],
     mimiciv: ["_radiology", "_diagnoses"],
     eicu: ["_labs", "_periodic", "_aperiodic"],
     mcmed: ["_labs", "_numerics"],
@@ -63,6 +64,7 @@ def test_true_risks_are_calibrated_and_informative(dataset, outcome, shares, tmp
     for module, names in LARGE_TABLES.items():
         for name in names:
             monkeypatch.setattr(module, name, lambda *_: pa.array([], pa.string()))
+    monkeypatch.setattr(mimiciv_events, "chart_events", lambda *_: (pa.array([], pa.string()), None))
     monkeypatch.chdir(synth(dataset, tmp_path, stays=8000, seed=1))
     ids, hours, cause = duckdb.sql(OUTCOMES[dataset]).fetchnumpy().values()
     truth = np.load(f"true_risks/{outcome}.npz")
