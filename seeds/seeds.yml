@@ -93,9 +93,51 @@ seeds:
       - {name: value, description: "What the text says of it, such as 0 for a device that is no ventilator. Empty if the row has its own number."}
 
   - name: condition_codes
-    description: One row per chronic condition, with the diagnoses that show it.
+    description: One row per chronic condition and ICD version, with the codes that show it. Charlson's are Quan's of 2005.
     config:
-      column_types: {condition: string, pattern: string}
+      column_types: {condition: string, icd_version: integer, pattern: string}
     columns:
-      - {name: condition, description: An input of `score_bands`.}
-      - {name: pattern, description: "A regular expression for the start of a code such as `10:I509`, without dots."}
+      - {name: condition, description: An input of `score_parts`.}
+      - {name: icd_version, description: 9 or 10.}
+      - {name: pattern, description: "A regular expression for the start of a code, without its dot."}
+
+  - name: score_parts
+    description: One row per part of a score and input of that part. A part has its inputs' highest points, and a score their sum.
+    config:
+      column_types: {score: string, part: string, input: string, reads: string, hours: integer}
+    columns:
+      - {name: score, description: A row of `concepts`.}
+      - {name: part, description: It is a column of `state` if it is a concept too.}
+      - {name: input, description: "A measured concept, a treatment, a condition, or a name that `int_score_inputs` makes."}
+      - {name: reads, description: "The `worst` or the `latest` value of the last `hours`; the worst of the `first` hours; or the worst `ever`. A score of the last two kinds starts at `hours`."}
+      - {name: hours, description: See `reads`.}
+
+  - name: score_bands
+    description: One row per range of an input that gives a part points. A value in no band says nothing of the part.
+    config:
+      column_types: {part: string, input: string, low: double, high: double, closed: string, points: integer}
+    columns:
+      - {name: part, description: Of `score_parts`.}
+      - {name: input, description: Of `score_parts`.}
+      - {name: low, description: Empty for no limit.}
+      - {name: high, description: Empty for no limit.}
+      - {name: closed, description: "The end that belongs to the band, `low` or `high`."}
+      - {name: points, description: From 0 to 63.}
+
+  - name: score_risks
+    description: One row per score with a published risk of death in hospital. Its logit is intercept + slope * S + log_slope * ln(S + 1).
+    config:
+      column_types: {score: string, intercept: double, slope: double, log_slope: double}
+    columns:
+      - {name: score, description: Of `score_parts`.}
+      - {name: intercept, description: See above.}
+      - {name: slope, description: See above.}
+      - {name: log_slope, description: See above.}
+
+  - name: pressor_equivalents
+    description: One row per vasopressor. `norepinephrine_equivalent` is the weighted sum of their rates (Goradia 2021).
+    config:
+      column_types: {concept: string, weight: double}
+    columns:
+      - {name: concept, description: A rate.}
+      - {name: weight, description: The mcg/kg/min of norepinephrine that one of its units equals.}

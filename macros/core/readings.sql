@@ -46,17 +46,37 @@
 {% endmacro %}
 
 
-{# Each landmark's hours, as `hour`. The hours of the lookback join hour 0. #}
+{# A relation's rows with `origin_hour`: the hour of their stay from which landmarks count. #}
+{% macro with_origin(relation) -%}
+    {%- set clocks = ref('int_clocks') -%}
+    {%- if setting('starts_at') -%}
+        (
+            select facts.*, coalesce(clocks.origin_hour, 0) as origin_hour
+            from {{ relation }} as facts left join {{ clocks }} as clocks on facts.stay_id = clocks.stay_id
+        )
+    {%- else -%}
+        (select *, 0 as origin_hour from {{ relation }})
+    {%- endif -%}
+{%- endmacro %}
+
+
+{# Each landmark's hours, as `hour`. #}
 {% macro hours_before_landmarks() -%}
     (
         select landmarks.landmark_hours, landmarks.landmark_hours - steps.back as hour
         from {{ landmarks() }}
         cross join range(1, {{ setting('max_hours') }} + 1) as steps (back)
-        where steps.back <= landmarks.landmark_hours
+        where steps.back <= landmarks.landmark_hours or {{ setting('starts_at') is not none }}
     )
 {%- endmacro %}
 
 
-{% macro is_in_any_span(hour) -%}
-    {{ hour }} >= -{{ setting('lookback_hours') }} and {{ hour }} < {{ setting('landmark_hours') | last }}
+{# A row's hour as those count it. The hours of the lookback join the stay's first. #}
+{% macro span_hour(row) -%}
+    case when {{ row }}.hour < 0 then 0 else {{ row }}.hour end - {{ row }}.origin_hour
+{%- endmacro %}
+
+
+{% macro is_in_any_span(row) -%}
+    {{ row }}.hour >= -{{ setting('lookback_hours') }} and {{ row }}.hour < {{ row }}.origin_hour + {{ setting('landmark_hours') | last }}
 {%- endmacro %}

@@ -88,11 +88,17 @@
 {%- endmacro %}
 
 
-{# The `features` setting chooses among concepts, and leaves all other features. #}
+{# The `features` setting chooses among concepts, and leaves all other features. What only a filter names is none. #}
 {% macro is_chosen(feature) -%}
-    {%- set concepts = all_concepts() -%}
+    {%- set concepts, measured, features = all_concepts(), measured_features(), clinical_features('dynamic') -%}
+    {%- for name in filtered_clinical() | unique if name not in features and not measured.get(name) -%}
+        {{ feature }} != {{ quoted(name) }} and
+    {% endfor -%}
     {%- if setting('features') -%}
-        ({{ feature }} in ({{ quoted_list(setting('features')) }}) or {{ feature }} not in (select concept from {{ concepts }}))
+        (
+            {{ feature }} in ({{ quoted_list(setting('features') + features + clinical_features('static')) }})
+            or {{ feature }} not in (select concept from {{ concepts }})
+        )
     {%- else -%}
         true
     {%- endif %}

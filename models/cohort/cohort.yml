@@ -45,9 +45,11 @@ models:
       - {name: event, description: "Its code in `labels`."}
       - {name: cause, description: Its name.}
 
-  - {name: int_outcomes, description: "One row per stay: the first event of the chosen outcome."}
+  - {name: int_endings, description: "One row per stay: the first recorded event of the chosen outcome."}
+  - {name: int_clocks, description: "When the outcome's clock starts, if not with the stay."}
+  - {name: int_outcomes, description: "One row per stay and landmark, with the outcome's time and code."}
   - {name: int_outcome_rules, description: One row per event that ends follow-up for the chosen outcome.}
-  - {name: int_predicate_events, description: "When the outcome's predicate first held in each stay, and when the stay ended."}
+  - {name: int_predicate_events, description: "When the outcome's predicate first held, and who is eligible at each landmark."}
   - {name: int_candidates, description: "One row per stay and landmark, with what is known on arrival."}
   - {name: int_splits, description: "One row per stay, with its split and its patient's."}
   - {name: cohort_filter, description: The stays and landmarks that pass the setting of that name.}

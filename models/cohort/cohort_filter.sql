@@ -31,13 +31,12 @@ summaries as (
 
 latest as (
     select
-        state.stay_id,
+        stay_id,
         {% for feature in wanted.latest %}
-            state.{{ quoted_name(feature) }},
+            {{ quoted_name(feature) }},
         {% endfor %}
-        landmarks.landmark_hours
-    from {{ ref('int_state_changes') }} as state
-    inner join {{ landmarks() }} on landmarks.landmark_hours between state.hour and state.last_hour
+        landmark_hours
+    from {{ state_at_landmarks(wanted.latest) }} as state
 ),
 
 known as (

@@ -8,13 +8,15 @@ with facts as (
         stays.end_seconds,
         stays.is_age_optional,
         outcomes.outcome_seconds,
+        outcomes.is_eligible,
         splits.split,
         splits.patient_split,
         passed.stay_id is not null as passes_filter,
         cast(candidates.stay_id as string) in (select listed.stay_id from {{ listed_stays() }} as listed) is true as is_listed
     from {{ ref('int_candidates') }} as candidates
     inner join {{ ref('input_stays') }} as stays on candidates.stay_id = stays.stay_id
-    inner join {{ ref('int_outcomes') }} as outcomes on candidates.stay_id = outcomes.stay_id
+    inner join {{ ref('int_outcomes') }} as outcomes
+        on candidates.stay_id = outcomes.stay_id and candidates.landmark_hours = outcomes.landmark_hours
     inner join {{ ref('int_splits') }} as splits on candidates.stay_id = splits.stay_id
     left join {{ ref('cohort_filter') }} as passed
         on candidates.stay_id = passed.stay_id and candidates.landmark_hours = passed.landmark_hours

@@ -1,39 +1,48 @@
 {{ config(materialized='cached_table') }}
 
-{% set chosen, changes, state = predicate_outcome(), ref('int_state_changes'), ref('state') %}
-{% set measured = measured_features() %}
+{% set chosen, measured = predicate_outcome(), dict(measured_features(), **clinical_columns()) %}
+{% set names, among_names = chosen.get('names', []), chosen.get('among_names', []) %}
+{% set spans, at_landmarks = state_spans(names), state_at_landmarks(among_names) %}
 {% if chosen and measured %}
-    {% do modules.survhouse.require_offered(chosen.names, dict(dict.fromkeys(arrival_columns() + ['hour'], 1), **measured), chosen.what) %}
+    {% do modules.survhouse.require_offered(names, dict(dict.fromkeys(arrival_columns() + ['hour'], 1), **measured), chosen.what) %}
 {% endif %}
 
--- The first whole hour at which the outcome's predicate holds, or the exit if that comes sooner. It is never backdated.
-{% if chosen %}
-    with known as (
-        select *
-        from {{ state if 'hour' in chosen.names else changes }} {# without `hour`, it can only begin to hold at a change #}
-        inner join (select stay_id, {{ arrivals() }} from {{ ref('input_stays') }} as stays) as arrivals using (stay_id)
-    ),
+-- One row per stay and landmark: the first whole hour at which the outcome's predicate holds, or the exit if that is sooner.
+with arrivals as (
+    select stays.stay_id, {{ arrivals() }} from {{ ref('input_stays') }} as stays
+),
 
-    first_hours as (
-        select
-            stay_id,
-            min(hour) as hour
-        from known
-        where {{ requoted(chosen.predicate) }}
-        group by stay_id
-    )
+held as (
+    select stay_id, hour, last_hour
+    from {{ spans }} as spans
+    inner join arrivals using (stay_id)
+    where {{ requoted(chosen.get('predicate', 'false')) }}
+),
 
-    select
-        stay_id,
-        'predicate held' as event,
-        least(first_hours.hour * 3600, stays.end_seconds) as event_seconds
-    from first_hours
-    inner join {{ ref('input_stays') }} as stays using (stay_id)
-    union all
-{% endif %}
+first_hours as (
+    {% if chosen.may_recur %}
+        select stay_id, landmark_hours, min(greatest(hour, landmark_hours + 1)) as hour
+        from held
+        inner join {{ landmarks() }} on last_hour > landmark_hours
+        group by stay_id, landmark_hours
+    {% else %}
+        select * from (select stay_id, min(hour) as hour from held group by stay_id) as earliest
+        cross join {{ landmarks() }}
+    {% endif %}
+),
+
+eligible as (
+    select stay_id, landmark_hours, true as is_eligible
+    from {{ at_landmarks }} as at_landmarks
+    inner join arrivals using (stay_id)
+    where {{ requoted(chosen.get('among') or 'false') }}
+)
+
 select
     stay_id,
-    'stay ended' as event,
-    end_seconds as event_seconds
-from {{ ref('input_stays') }}
-where {{ chosen | length > 0 }}
+    landmark_hours,
+    case when first_hours.hour is not null then least(first_hours.hour * 3600, stays.end_seconds) end as event_seconds,
+    coalesce(eligible.is_eligible, false) as is_eligible
+from first_hours
+full join eligible using (stay_id, landmark_hours)
+inner join {{ ref('input_stays') }} as stays using (stay_id)

@@ -11,7 +11,8 @@ with timed as (
         outcomes.is_event_free_after,
         cast(outcomes.outcome_seconds as double) / 3600 as hours
     from {{ ref('cohort') }} as cohort
-    inner join {{ ref('int_outcomes') }} as outcomes on cohort.stay_id = outcomes.stay_id
+    inner join {{ ref('int_outcomes') }} as outcomes
+        on cohort.stay_id = outcomes.stay_id and cohort.landmark_hours = outcomes.landmark_hours
 )
 
 select

@@ -1,13 +1,12 @@
 # Each rule at its boundary, under the ICU defaults: landmark 24 h (86400 s), horizon 240 h (864000 s).
 unit_tests:
   - name: first_event_wins_and_a_cause_beats_a_censoring
-    model: int_outcomes
+    model: int_endings
     given:
       - input: ref('input_stays')
         rows: [{stay_id: 1}, {stay_id: 2}, {stay_id: 3, end_seconds: 50}]
       - input: ref('int_outcome_rules')
         rows: [{event: death, code: 1}, {event: discharge, code: 0}]
-      - {input: ref('int_predicate_events'), rows: []}
       - input: ref('input_events')
         rows:
           - {stay_id: 1, event: discharge, event_seconds: 100}
@@ -25,13 +24,17 @@ unit_tests:
     model: labels
     given:
       - input: ref('cohort')
-        rows: [{stay_id: 1}, {stay_id: 2}, {stay_id: 3}, {stay_id: 4}]
+        rows:
+          - {stay_id: 1, landmark_hours: 24}
+          - {stay_id: 2, landmark_hours: 24}
+          - {stay_id: 3, landmark_hours: 24}
+          - {stay_id: 4, landmark_hours: 24}
       - input: ref('int_outcomes')
         rows:
-          - {stay_id: 1, outcome_seconds: 864000, code: 1}
-          - {stay_id: 2, outcome_seconds: 864001, code: 1}
-          - {stay_id: 3, outcome_seconds: 90000, code: 0, is_event_free_after: true}
-          - {stay_id: 4, outcome_seconds: 90000, code: 0, is_event_free_after: false}
+          - {stay_id: 1, landmark_hours: 24, outcome_seconds: 864000, code: 1}
+          - {stay_id: 2, landmark_hours: 24, outcome_seconds: 864001, code: 1}
+          - {stay_id: 3, landmark_hours: 24, outcome_seconds: 90000, code: 0, is_event_free_after: true}
+          - {stay_id: 4, landmark_hours: 24, outcome_seconds: 90000, code: 0, is_event_free_after: false}
     expect:
       rows:
         - {stay_id: 1, duration_hours: 240, event: 1}
@@ -41,7 +44,9 @@ unit_tests:
 
   - name: adults_enter_if_still_there_and_at_risk
     model: int_decisions
+    overrides: {macros: {predicate_outcome: {}}}
     given:
+      - {input: ref('outcome_predicates'), rows: []}
       - input: ref('int_candidates')
         format: sql
         rows: |
@@ -62,12 +67,12 @@ unit_tests:
           - {stay_id: 6}
       - input: ref('int_outcomes')
         rows:
-          - {stay_id: 1, outcome_seconds: 86401}
-          - {stay_id: 2, outcome_seconds: 86401}
-          - {stay_id: 3, outcome_seconds: 86401}
-          - {stay_id: 4, outcome_seconds: 86401}
-          - {stay_id: 5, outcome_seconds: 86400}
-          - {stay_id: 6, outcome_seconds: 86401}
+          - {stay_id: 1, landmark_hours: 24, outcome_seconds: 86401}
+          - {stay_id: 2, landmark_hours: 24, outcome_seconds: 86401}
+          - {stay_id: 3, landmark_hours: 24, outcome_seconds: 86401}
+          - {stay_id: 4, landmark_hours: 24, outcome_seconds: 86401}
+          - {stay_id: 5, landmark_hours: 24, outcome_seconds: 86400}
+          - {stay_id: 6, landmark_hours: 24, outcome_seconds: 86401}
     expect:
       rows:
         - {stay_id: 1, reason: null}

@@ -43,4 +43,5 @@ models:
   - {name: int_measurements_reduced, description: "The one pass over all measurements, with a verdict on those not usable."}
   - {name: int_totals, description: "Each version of each total of parts, such as the Glasgow Coma Scale."}
   - {name: int_readings, description: "Those, and `input_readings`, in one view."}
-  - {name: int_state_changes, description: "`state`, at the hours when it changes."}
+  - {name: int_latest_values, description: "The measured columns of `state`, at the hours when they change."}
+  - {name: int_clinical_state, description: The treatments and scores of `state`.}

@@ -19,9 +19,11 @@ select
     named.measured_seconds,
     case
         -- What is recorded on arrival is known even at landmark 0.
-        when named.available_seconds >= greatest(landmarks.landmark_hours * 3600, 1) then 'known_after_landmark'
+        when named.available_seconds >= greatest((named.origin_hour + landmarks.landmark_hours) * 3600, 1) then 'known_after_landmark'
         when named.verdict != 'not_a_number' or named.category is null then named.verdict
     end as verdict
-from named
+from {{ with_origin('named') }} as named
 cross join {{ landmarks() }}
-where coalesce(named.measured_seconds, 0) between -24 * 3600 and greatest(landmarks.landmark_hours * 3600 - 1, 0)
+where
+    {{ setting('static') }}
+    and coalesce(named.measured_seconds, 0) between -24 * 3600 and greatest((named.origin_hour + landmarks.landmark_hours) * 3600 - 1, 0)

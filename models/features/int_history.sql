@@ -5,4 +5,4 @@ select distinct
     stay_id,
     code
 from {{ ref('input_diagnoses') }}
-where known_seconds <= 0 and code is not null
+where known_seconds <= 0 and code is not null and {{ setting('icd') }}

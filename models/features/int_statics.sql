@@ -20,3 +20,10 @@ select
     category
 from ranked
 where position = 1
+{% set state = state_at_landmarks(['hour']) %}
+{% for name in clinical_features('static') if setting('static') %}
+    union all
+    select stay_id, landmark_hours, '{{ name }}' as feature, {{ name }} as value, null as category
+    from {{ state }} as state
+    where {{ name }} is not null and not exists (select 1 from ranked where feature = '{{ name }}')
+{% endfor %}

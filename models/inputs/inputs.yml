@@ -75,8 +75,7 @@ models:
       - *stay_id
       - *source
       - *code
-      - *unit
-      - {name: value, data_type: double, description: "A rate, a volume, or 1 and 0 for yes and no. Null for a drug that runs at an unknown dose."}
+      - {name: value, data_type: double, description: "A rate or a volume in the concept's unit, or 1 and 0 for yes and no. Null for a drug that runs at an unknown dose."}
       - {name: series, data_type: string, description: "Records of one concept and series replace each other. Null for one that none replaces.", config: *optional}
       - {name: measured_seconds, data_type: bigint, description: When it began or was measured.}
       - *known

@@ -1,13 +1,23 @@
 {{ config(materialized='cached_table') }}
 
--- A value without a time is counted once under each landmark, as hour -1.
+-- A value without a time is counted once under each landmark, in an hour that no span has.
 with spans as (
     select * from {{ hours_before_landmarks() }} as spans
     union all
     select
         landmark_hours,
-        -1 as hour
+        -99999 as hour
     from {{ landmarks() }}
+),
+
+doubtful as (
+    select stay_id, feature, hour, known_hour, revised_hour, verdict, n_values
+    from {{ ref('int_readings') }}
+    where {{ setting('timeseries') }} and not is_total and (verdict is not null or known_hour > hour + 1 or revised_hour is not null)
+    union all
+    select stay_id, feature, hour, known_hour, null as revised_hour, verdict, 1 as n_values
+    from {{ ref('int_treatment_records') }}
+    where origin = 'record' and (verdict is not null or known_hour > hour + 1)
 ),
 
 judged as (
@@ -16,17 +26,14 @@ judged as (
         spans.landmark_hours,
         readings.feature,
         case
-            when readings.known_hour > spans.landmark_hours then 'known_after_landmark'
-            when readings.revised_hour <= spans.landmark_hours then 'revised'
+            when readings.known_hour > readings.origin_hour + spans.landmark_hours then 'known_after_landmark'
+            when readings.revised_hour <= readings.origin_hour + spans.landmark_hours then 'revised'
             else readings.verdict
         end as verdict,
         readings.n_values
-    from {{ ref('int_readings') }} as readings
-    inner join spans on case when readings.hour < 0 then 0 else coalesce(readings.hour, -1) end = spans.hour
-    where
-        not readings.is_total
-        and (readings.hour is null or {{ is_in_any_span('readings.hour') }})
-        and (readings.verdict is not null or readings.known_hour > readings.hour + 1 or readings.revised_hour is not null)
+    from {{ with_origin('doubtful') }} as readings
+    inner join spans on coalesce({{ span_hour('readings') }}, -99999) = spans.hour
+    where readings.hour is null or {{ is_in_any_span('readings') }}
     union all
     select
         stay_id,

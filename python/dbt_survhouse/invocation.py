@@ -16,7 +16,7 @@ from dbt.flags import get_flags
 from survhouse.errors import SurvhouseError
 from survhouse.ingest.files import settings_for
 from survhouse.settings.config import own_variables, sql_settings, with_full_paths
-from survhouse.settings.project import declared_by
+from survhouse.settings.project import declared_by, seeds
 from survhouse.settings.study import MAIN_STUDY
 from survhouse.spark.ready_layer import ReadyLayer
 
@@ -30,6 +30,7 @@ class Invocation:
         self.is_on_spark = engine == "spark"
         self.schema: str = self.adapter.config.credentials.schema
         self.is_building = self.flag("WHICH") in ("build", "run", "retry")
+        self.seeds = seeds()
         self.used: dict[str, set[str]] = defaultdict(set)  # by model
         self.files: dict[str, dict[str, Any]] = {}  # by raw table
 

@@ -43,6 +43,10 @@ def settings_to_store(context: Context) -> list[tuple[str, str, str | None]]:
     return [(name, json.dumps(value), given.get(name)) for name, value in settings.items()]
 
 
+def concept_seeds(context: Context) -> Seeds:
+    return invocation_of(context).seeds if context["execute"] else Seeds([])
+
+
 @as_refusal()
 def names_in(predicate: str, what: str) -> list[str]:
     predicates.require_one_predicate(predicate, what)

@@ -8,6 +8,7 @@ from typing import Any
 from survhouse.settings.predicates import names_in
 
 Row = Mapping[str, str]
+SWITCHES = ("treatments", "scores")
 _SUMMARIES = ("min_", "max_", "mean_")
 
 
@@ -28,15 +29,14 @@ class Seeds:
         for name in names_in(settings["cohort_filter"] or ""):
             summarised = (name.removeprefix(prefix) for prefix in _SUMMARIES)
             names += [name, *(concept for concept in summarised if self.is_clinical(concept))]
-        return sorted(self._with_parts([*names, *self.features(settings)]))
+        return sorted(self._with_parts([*names, *self.features(settings["features"], [name for name in SWITCHES if settings[name]])]))
 
-    def features(self, settings: Mapping[str, Any]) -> list[str]:
-        """The treatments and scores that are to be features."""
-        chosen = settings["features"]
+    def features(self, chosen: Collection[str] | None, switches: Collection[str]) -> list[str]:
+        """The treatments and scores that are to be features: those of the switches, and any that is chosen."""
         return [
             name
             for name, row in self.concepts.items()
-            if (name in chosen and self.is_clinical(name) if chosen else settings.get(row["switch"]))
+            if row["switch"] in switches or (name in (chosen or []) and self.is_clinical(name))
         ]
 
     def is_clinical(self, name: str) -> bool:

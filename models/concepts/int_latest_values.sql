@@ -1,6 +1,6 @@
 {{ config(materialized='cached_view') }}
 
-{% set features = state_features() %}
+{% set features = latest_features() %}
 {% set none_left = "cast('inf' as double)" %}
 
 -- One row per stay and hour at which a named feature's latest value may change. The row holds until `last_hour`.
