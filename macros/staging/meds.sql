@@ -20,10 +20,12 @@
 {%- endmacro %}
 
 
-{# Code to concept: MIMIC-IV's item ids under each of `item_codes`, then the user's own. #}
+{# Code to concept: the item ids of MIMIC-IV's measurements under each of `item_codes`, then the user's own. #}
 {% macro meds_concepts() %}
     {% set query %}
-        select code, concept from {{ codes_of('mimiciv') }} order by code
+        select code, concept from {{ codes_of('mimiciv') }}
+        where source = 'labevents' or (source = 'chartevents' and concept in (select concept from {{ all_concepts() }}))
+        order by code
     {% endset %}
     {% set concepts = {} %}
     {% for item, concept in rows_of(query, ref('code_map')) %}

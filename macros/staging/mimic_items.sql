@@ -42,3 +42,19 @@
     ) as arterial
         on gases.stay_id = arterial.stay_id and (case when gases.must_be_arterial then gases.specimen end) = arterial.specimen
 {% endmacro %}
+
+
+{# The rows of one of the unit's files that have one of these concepts, with times in seconds into the stay.
+   Rows of an unknown stay have no times, and so are counted. #}
+{% macro item_rows(file, concepts, measured='charttime', end=none) %}
+    select
+        items.*,
+        codes.concept,
+        {{ survhouse.seconds_between('stays.intime', 'items.' ~ measured) }} as measured_seconds,
+        {% if end %}{{ survhouse.seconds_between('stays.intime', 'items.' ~ end) }} as end_seconds,{% endif %}
+        greatest(measured_seconds, {{ survhouse.seconds_between('stays.intime', 'items.storetime') }}) as known_seconds
+    from {{ ref('raw_mimiciv__' ~ file) }} as items
+    inner join {{ ref('int_codes') }} as codes on codes.source = {{ survhouse.quoted(file) }} and items.itemid = codes.code
+    left join {{ ref('stg_mimiciv__icu_stays') }} as stays on items.stay_id = stays.stay_id
+    where codes.concept in ({{ survhouse.quoted_list(concepts) }})
+{% endmacro %}

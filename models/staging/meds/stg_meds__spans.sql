@@ -20,6 +20,7 @@ ended as (
         coalesce(starts.stay_id, starts.subject_id || '-' || starts.stay_number) as stay_id,
         starts.stay_id is not null as has_own_id,
         starts.time as start_time,
+        starts.next_start_time,
         case when ends.time <= coalesce(starts.next_start_time, 'infinity') then ends.time end as end_time
     from starts
     asof left join {{ moments_of('end_codes') }} as ends on starts.subject_id = ends.subject_id and starts.time < ends.time

@@ -97,8 +97,6 @@ sources:
           - {name: amountuom, data_type: varchar}
           - {name: rate, data_type: double}
           - {name: rateuom, data_type: varchar}
-          - {name: linkorderid, data_type: bigint}
-          - {name: ordercategorydescription, data_type: varchar}
           - {name: patientweight, data_type: double}
           - {name: statusdescription, data_type: varchar}
       - name: outputevents

@@ -5,6 +5,7 @@ select
     subject_id as patient_id,
     row_number() over (partition by subject_id order by intime, stay_id) as stay_number,
     {{ seconds_between('intime', 'outtime') }} as end_seconds,
+    {{ seconds_between('intime', 'dischtime') }} as hospital_end_seconds,
     anchor_age + year(coalesce(admittime, intime)) - anchor_year as age,
     gender as sex,
     race,

@@ -1,0 +1,3 @@
+{{ config(materialized='raw_table') }}
+
+select * from {{ source('mimiciv', 'services') }}
