@@ -32,7 +32,7 @@
 
 {# A query's rows, to write SQL with. There are none until the relation that it reads is built. #}
 {% macro rows_of(query, relation) %}
-    {{ return(run_query(query).rows if execute and load_relation(relation) else []) }}
+    {{ return(modules.survhouse.rows_of(context, query, relation)) }}
 {% endmacro %}
 
 

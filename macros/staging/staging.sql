@@ -22,8 +22,8 @@
 {# Whether the code map has a source's code. `only` is a predicate on `int_codes`. #}
 {% macro is_mapped(column, source, only='true') -%}
     {%- set query = 'select distinct code from ' ~ ref('int_codes') ~ ' where source = ' ~ survhouse.quoted(source) ~ ' and ' ~ only -%}
-    {%- set is_built = execute and load_relation(ref('int_codes')) -%}
-    {{ column }} in ({{ survhouse.quoted_list(run_query(query ~ ' order by code').columns[0].values()) if is_built else query }})
+    {%- set codes = survhouse.rows_of(query ~ ' order by code', ref('int_codes')) -%}
+    {{ column }} in ({{ survhouse.quoted_list(codes | map(attribute=0) | list) if codes else query }})
 {%- endmacro %}
 
 

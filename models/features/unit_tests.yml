@@ -2,7 +2,10 @@
 unit_tests:
   - name: a_reading_counts_if_in_the_span_and_standing_at_the_landmark
     model: int_hourly
+    overrides: {macros: {measured_features: {}, clinical_features: [], filtered_clinical: []}}
     given:
+      - &no_clocks {input: ref('int_clocks'), rows: []}
+      - {input: ref('int_clinical_state'), rows: []}
       - input: ref('int_readings')
         format: csv
         rows: |
@@ -20,6 +23,7 @@ unit_tests:
 
   - name: hours_weigh_the_same_in_their_window
     model: int_windows
+    overrides: {macros: {measured_features: {}, clinical_columns: {}}}
     given:
       - input: ref('int_hourly')
         rows:
@@ -33,6 +37,7 @@ unit_tests:
   - name: attributes_count_from_a_day_before_the_stay
     model: int_attributes
     given:
+      - *no_clocks
       - {input: ref('int_codes'), rows: []}
       - {input: ref('int_conversions'), rows: []}
       - {input: ref('int_attribute_units'), rows: []}
@@ -56,6 +61,7 @@ unit_tests:
   - name: a_report_signed_at_the_landmark_is_unseen
     model: reports
     given:
+      - *no_clocks
       - input: ref('cohort')
         rows: [{stay_id: 1, landmark_hours: 24}]
       - input: ref('input_reports')

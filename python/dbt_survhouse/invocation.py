@@ -32,6 +32,7 @@ class Invocation:
         self.is_building = self.flag("WHICH") in ("build", "run", "retry")
         self.seeds = seeds()
         self.used: dict[str, set[str]] = defaultdict(set)  # by model
+        self.answers: dict[str, Any] = {}  # by query
         self.files: dict[str, dict[str, Any]] = {}  # by raw table
 
     def flag(self, name: str) -> Any:

@@ -43,6 +43,18 @@ def settings_to_store(context: Context) -> list[tuple[str, str, str | None]]:
     return [(name, json.dumps(value), given.get(name)) for name, value in settings.items()]
 
 
+def rows_of(context: Context, query: str, relation: Any) -> Any:
+    """A query's rows, once for each command: a model asks only of its parents, which are built by then."""
+    if not context["execute"] or context["model"]["resource_type"] == "unit_test":
+        return []
+    invocation = invocation_of(context)
+    if query not in invocation.answers:
+        if not invocation.adapter.get_relation(relation.database, relation.schema, relation.identifier):
+            return []
+        invocation.answers[query] = invocation.adapter.execute(query, fetch=True)[1].rows
+    return invocation.answers[query]
+
+
 def concept_seeds(context: Context) -> Seeds:
     return invocation_of(context).seeds if context["execute"] else Seeds([])
 
