@@ -38,8 +38,7 @@ stretches as (
 ),
 
 weighings as (
-    select stay_id, {{ hour_of('available_seconds') }} + 1 as known_hour, measured_seconds, number as value
-    from ({{ as_features(ref('input_attributes'), 'given.code', units=ref('int_attribute_units')) }}) as attributes
+    select stay_id, known_hour, measured_seconds, value from {{ ref('int_treatment_records') }}
     where feature = 'weight' and verdict is null
     union all
     select stay_id, known_hour, hour * 3600 + last_second as measured_seconds, last_value as value

@@ -1,5 +1,7 @@
 {{ config(materialized='shared_table') }}
 
+{% set standing_facts = asked_parts(['ever']) | map(attribute='input') | reject('eq', 'age') | list + ['weight', 'chronic_dialysis'] %}
+
 -- One row per record of a treatment, volume or standing fact, with the hours of `state` in which it stands.
 with named as (
     {{ as_features(ref('input_treatments'), 'given.code') }}
@@ -23,7 +25,11 @@ records as (
         readings.stay_id,
         readings.feature,
         case when concepts.holds_hours is not null then 'measured' end as series,
-        case when concepts.holds_hours is null then readings.total else readings.last_value end as value,
+        case
+            when concepts.aggregate = 'sum' then readings.total
+            when concepts.unit = 'yes/no' then sign(readings.last_value)
+            else readings.last_value
+        end as value,
         readings.hour * 3600 + readings.last_second as measured_seconds,
         greatest((readings.known_hour - 1) * 3600, readings.hour * 3600 + readings.last_second) as available_seconds,
         (readings.hour + concepts.holds_hours) * 3600 + readings.last_second as ended_seconds,
@@ -32,6 +38,14 @@ records as (
     from {{ ref('int_readings') }} as readings
     inner join {{ all_concepts() }} as concepts on readings.feature = concepts.concept
     where readings.verdict is null and not readings.is_known_after_exit and readings.feature in ({{ quoted_list(recorded_treatments()) }})
+    union all
+    -- What is recorded on arrival is known at hour 0.
+    select
+        stay_id, feature, null as series, number as value, measured_seconds,
+        case when available_seconds <= 0 then -1 else available_seconds end as available_seconds,
+        null as ended_seconds, 'attribute' as origin, null as verdict
+    from ({{ as_features(ref('input_attributes'), 'given.code', units=ref('int_attribute_units')) }}) as attributes
+    where verdict is null and feature in ({{ quoted_list(standing_facts) }})
     union all
     select
         stay_id, condition as feature, null as series, 1 as value, -1 as measured_seconds, -1 as available_seconds,
