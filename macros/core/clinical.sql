@@ -128,7 +128,7 @@
 {% macro score_readings(features) -%}
     (
         select
-            stay_id, feature, hour, last_second, known_hour, lowest, highest, last_value,
+            stay_id, feature, hour, last_second, known_hour, total, lowest, highest, last_value,
             case when not is_revised_after_exit then revised_hour - 1 end as last_hour
         from {{ ref('int_readings') }}
         where verdict is null and not is_known_after_exit and hour >= -7 * 24 and feature in ({{ quoted_list(features) }})
@@ -151,7 +151,7 @@
     from (
         select * from {{ score_readings(inputs | reject('in', recorded_treatments()) | list) }} as readings
         union all
-        select stay_id, input, hour, 0, known_hour, value, value, value, last_hour from {{ ref('int_score_inputs') }}
+        select stay_id, input, hour, 0, known_hour, value, value, value, value, last_hour from {{ ref('int_score_inputs') }}
     ) as observed
     inner join (
         select

@@ -7,6 +7,19 @@ with named as (
     {{ as_features(ref('input_treatments'), 'given.code') }}
 ),
 
+-- Own tables and MEDS give treatments as measurements.
+measured as (
+    select
+        readings.*,
+        concepts.aggregate,
+        concepts.holds_hours,
+        concepts.unit = 'yes/no' as is_yes_or_no,
+        readings.hour * 3600 + readings.last_second as measured_seconds,
+        greatest((readings.known_hour - 1) * 3600, readings.hour * 3600 + readings.last_second) as available_seconds
+    from {{ score_readings(recorded_treatments()) }} as readings
+    inner join {{ all_concepts() }} as concepts on readings.feature = concepts.concept
+),
+
 records as (
     select
         stay_id,
@@ -20,24 +33,20 @@ records as (
         case when verdict != 'not_a_number' or (is_interface is not true and feature not like '%rate') then verdict end as verdict
     from named
     union all
-    -- Own tables and MEDS give treatments as measurements. Each value stands until the next, or expires.
+    -- Each value stands until the next, or expires.
     select
-        readings.stay_id,
-        readings.feature,
-        case when concepts.holds_hours is not null then 'measured' end as series,
-        case
-            when concepts.aggregate = 'sum' then readings.total
-            when concepts.unit = 'yes/no' then sign(readings.last_value)
-            else readings.last_value
-        end as value,
-        readings.hour * 3600 + readings.last_second as measured_seconds,
-        greatest((readings.known_hour - 1) * 3600, readings.hour * 3600 + readings.last_second) as available_seconds,
-        (readings.hour + concepts.holds_hours) * 3600 + readings.last_second as ended_seconds,
-        'measurement' as origin,
-        null as verdict
-    from {{ ref('int_readings') }} as readings
-    inner join {{ all_concepts() }} as concepts on readings.feature = concepts.concept
-    where readings.verdict is null and not readings.is_known_after_exit and readings.feature in ({{ quoted_list(recorded_treatments()) }})
+        stay_id, feature, case when aggregate != 'sum' then 'measured' end as series,
+        case when aggregate = 'sum' then total when is_yes_or_no then sign(last_value) else last_value end as value,
+        measured_seconds, available_seconds, measured_seconds + holds_hours * 3600 as ended_seconds,
+        'measurement' as origin, null as verdict
+    from measured
+    union all
+    -- One that stopped within its own hour was still given.
+    select
+        stay_id, feature, null as series, case when is_yes_or_no then 1 else highest end as value,
+        measured_seconds, available_seconds, available_seconds as ended_seconds, 'measurement' as origin, null as verdict
+    from measured
+    where aggregate != 'sum' and highest > 0 and last_value = 0
     union all
     -- What is recorded on arrival is known at hour 0.
     select
