@@ -64,6 +64,12 @@
 {%- endmacro %}
 
 
+{# The last second of a bare date, or else the time itself. #}
+{% macro latest_meant_by(time) -%}
+    ({{ time }} + to_seconds(86399 * cast({{ is_bare_date(time) }} as integer)))
+{%- endmacro %}
+
+
 {# The settings' codes for all that is not a measurement. #}
 {% macro fact_codes() %}
     {% set codes = ['MEDS_BIRTH'] %}

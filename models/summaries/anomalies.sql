@@ -4,7 +4,8 @@ select
     anomaly,
     count(*) as stays
 from {{ ref('input_stays') }}
-where anomaly is not null and stay_id in (select stay_id from {{ ref('cohort') }})
+-- A stay that began after a death is at risk of nothing, and so in no cohort.
+where anomaly = 'began_after_death' or (anomaly is not null and stay_id in (select stay_id from {{ ref('cohort') }}))
 group by anomaly
 union all
 select

@@ -58,7 +58,18 @@ LAYOUTS = {
     "eicu": Layout(
         *("patient", "patientunitstayid", "uniquepid", None, None),
         {
-            "lab": Facts("labname", ("labresultoffset", "labresultrevisedoffset"), ("labresult",)),
+            "lab": Facts(
+                "labname", ("labresultoffset", "labresultrevisedoffset"), ("labresult", "labresulttext")
+            ),
+            "nurseCharting": Facts(
+                "nursingchartcelltypevalname",
+                ("nursingchartoffset", "nursingchartentryoffset"),
+                ("nursingchartvalue",),
+            ),
+            "physicalExam": Facts("physicalexampath", ("physicalexamoffset",), ("physicalexamtext",)),
+            "respiratoryCharting": Facts(
+                "respchartvaluelabel", ("respchartoffset", "respchartentryoffset"), ("respchartvalue",)
+            ),
             "vitalPeriodic": Facts("icp", ("observationoffset",), ("heartrate", "sao2", "st1")),
             "vitalAperiodic": Facts("pvr", ("observationoffset",), ("noninvasivesystolic",)),
         },

@@ -9,6 +9,7 @@ sources:
           split_by: {choices: [person, hospital]}
           icd: {default: false, choices: [false]}
           radiology: {choices: [false]}
+          charting: {type: boolean, default: true}
         presets:
           survbench:
             outcome: survbench
@@ -16,6 +17,7 @@ sources:
             min_stay_hours: 24
             max_age: 89
             unmapped_features: true
+            charting: false
     tables:
       - name: patient
         columns:
@@ -45,6 +47,7 @@ sources:
           - {name: labresult, data_type: double}
           - {name: labresulttext, data_type: varchar}
           - {name: labmeasurenamesystem, data_type: varchar}
+          - {name: labmeasurenameinterface, data_type: varchar}
           - {name: labresultrevisedoffset, data_type: bigint}
       - name: vitalPeriodic
         config: *timeseries
@@ -82,3 +85,27 @@ sources:
           - {name: svri, data_type: double}
           - {name: pvr, data_type: double}
           - {name: pvri, data_type: double}
+      - name: nurseCharting
+        config: &charting {meta: {needed_if: {timeseries: true}, unless: {charting: false}, optional: true}}
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: nursingchartoffset, data_type: bigint}
+          - {name: nursingchartentryoffset, data_type: bigint}
+          - {name: nursingchartcelltypevallabel, data_type: varchar}
+          - {name: nursingchartcelltypevalname, data_type: varchar}
+          - {name: nursingchartvalue, data_type: varchar}
+      - name: physicalExam
+        config: *charting
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: physicalexamoffset, data_type: bigint}
+          - {name: physicalexampath, data_type: varchar}
+          - {name: physicalexamtext, data_type: varchar}
+      - name: respiratoryCharting
+        config: *charting
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: respchartoffset, data_type: bigint}
+          - {name: respchartentryoffset, data_type: bigint}
+          - {name: respchartvaluelabel, data_type: varchar}
+          - {name: respchartvalue, data_type: varchar}

@@ -1,24 +1,9 @@
 {{ config(materialized='ephemeral') }}
 
-with labs as (
-    select
-        patientunitstayid as stay_id,
-        'lab' as source,
-        labname as code,
-        labmeasurenamesystem as unit,
-        labresult as value,
-        labresultoffset * 60 as measured_seconds,
-        greatest(labresultoffset, labresultrevisedoffset) * 60 as known_seconds,
-        coalesce(labresultrevisedoffset, labresultoffset) * 60 as entered_seconds
-    from {{ ref('raw_eicu__lab') }}
-)
-
--- One draw can be entered several times. Each entry holds until the next.
+select * from {{ ref('stg_eicu__labs') }}
+union all by name
 select
-    * exclude (entered_seconds),
-    min(known_seconds) over (
-        partition by stay_id, code, measured_seconds
-        order by entered_seconds
-        range between 1 following and unbounded following
-    ) as superseded_seconds
-from labs
+    * exclude (text),
+    -- Nurses have one cell for litres a minute and for per cent. From 21 up it could be either.
+    case when code = 'O2 L/%|O2 L/%' and value >= 21 then 'flow_or_percent' end as rejection
+from {{ ref('stg_eicu__charting') }}

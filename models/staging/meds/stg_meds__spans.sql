@@ -12,7 +12,8 @@ with starts as (
     window by_time as (partition by subject_id order by time)
 ),
 
--- An end after the next start is that stay's.
+-- Stays may share an end, as when each starts at leaving the unit: to drop the earlier would select on a readmission.
+-- But an end past a new admission is that admission's, if another start came too or this one only trails a discharge.
 ended as (
     select
         starts.subject_id,
@@ -20,9 +21,18 @@ ended as (
         coalesce(starts.stay_id, starts.subject_id || '-' || starts.stay_number) as stay_id,
         starts.stay_id is not null as has_own_id,
         starts.time as start_time,
-        case when ends.time <= coalesce(starts.next_start_time, 'infinity') then ends.time end as end_time
+        starts.next_start_time,
+        case
+            when starts.next_start_time < ends.time and (admissions.time < ends.time or ends.stay_id != starts.stay_id) then null
+            when admissions.time < ends.time and starts.time < discharges.time + interval 1 day then null
+            else ends.time
+        end as end_time
     from starts
     asof left join {{ moments_of('end_codes') }} as ends on starts.subject_id = ends.subject_id and starts.time < ends.time
+    asof left join {{ moments_of('admission_codes') }} as admissions
+        on starts.subject_id = admissions.subject_id and starts.time < admissions.time
+    asof left join {{ moments_of('discharge_codes') }} as discharges
+        on starts.subject_id = discharges.subject_id and starts.time >= discharges.time
 ),
 
 -- A discharge after the next admission is that admission's.

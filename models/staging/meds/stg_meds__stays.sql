@@ -27,6 +27,8 @@ select
         ) as listed_split,
     {% endif %}
     case
+        when {{ latest_meant_by('spans.death_time') }} < spans.start_time then 'began_after_death'
+        when spans.next_start_time < spans.end_time then 'another_start_before_end'
         when spans.discharge_time is null then 'no_discharge'
         when spans.end_time > spans.discharge_time then 'left_unit_after_hospital'
         when spans.is_discharged_dead and spans.death_time is null then 'death_without_time'

@@ -15,25 +15,15 @@ endings as (
     from stays
 ),
 
--- An organ donor's admission repeats the death, so take the first.
-timed_deaths as (
-    select
-        subject_id,
-        min(deathtime) as deathtime
-    from {{ ref('raw_mimiciv__admissions') }}
-    group by subject_id
-),
-
 -- `dod` has no time. Unless a later admission gives one, use the middle of what is left of that day.
 survivors as (
     select
         stays.stay_id,
         {{ seconds_between('stays.intime', 'stays.dischtime') }} as discharge_seconds,
         {{ seconds_between('stays.intime', 'stays.dod') }} as day_seconds,
-        {{ seconds_between('stays.intime', 'timed_deaths.deathtime') }} as death_seconds,
+        {{ seconds_between('stays.intime', 'stays.first_death_time') }} as death_seconds,
         stays.dod < cast(stays.dischtime as date) as is_contradictory
     from stays
-    left join timed_deaths on stays.subject_id = timed_deaths.subject_id
     where stays.status is distinct from 'died'
 )
 

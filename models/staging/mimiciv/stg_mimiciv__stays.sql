@@ -11,6 +11,7 @@ select
     anchor_year_group as year_group,
     first_careunit as unit,
     case
+        when first_death_time < intime then 'began_after_death'
         when dischtime < admittime then 'discharged_before_admission'
         when deathtime > dischtime then 'died_after_discharge'
         when outtime > dischtime then 'left_unit_after_hospital'

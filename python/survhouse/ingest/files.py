@@ -29,8 +29,10 @@ class RawTable:
 
     @property
     def is_needed(self) -> bool:
-        conditions = self.meta.get("needed_if", {})
-        return not conditions or any(self.settings[name] == value for name, value in conditions.items())
+        def any_holds(key: str) -> bool:
+            return any(self.settings[name] == value for name, value in self.meta.get(key, {}).items())
+
+        return ("needed_if" not in self.meta or any_holds("needed_if")) and not any_holds("unless")
 
     @property
     def is_read(self) -> bool:
@@ -42,7 +44,8 @@ class RawTable:
     def setting_names(self) -> list[str]:
         """The settings that decide whether, where and how it is read."""
         in_name = re.findall(r"{(\w+)}", self.meta.get("file", ""))
-        in_meta = [self.meta.get("folder", "raw_dir"), *self.meta.get("needed_if", {}), *self.options]
+        switches = [*self.meta.get("needed_if", {}), *self.meta.get("unless", {})]
+        in_meta = [self.meta.get("folder", "raw_dir"), *switches, *self.options]
         return ["raw_dir", "files", *in_name, *in_meta]
 
     @property

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from survhouse.synthetic import eicu_charting
 from survhouse.synthetic.hazards import Cause, Hazards
 from survhouse.synthetic.measurements import Chunk, Instants, catalogue, every
 from survhouse.synthetic.patients import DAY, Population, firsts
@@ -60,6 +61,7 @@ HEADERS = {
         "noninvasivemean,paop,cardiacoutput,cardiacinput,svr,svri,pvr,pvri"
     ),
     "hospital.csv.gz": "hospitalid,numbedscategory,teachingstatus,region",
+    **eicu_charting.HEADERS,
 }
 HOSPITALS = 208
 _EMPTY = '""'  # how eICU writes missing text
@@ -80,6 +82,7 @@ def tables(chunk: Chunk) -> Iterator[tuple[str, pa.Array]]:
         region = pick(chunk.rng, {"Midwest": 7, "South": 6, "West": 4, "Northeast": 1, "": 2}, HOSPITALS)
         teaching = pick(chunk.rng, {"f": 9, "t": 1}, HOSPITALS)
         yield "hospital.csv.gz", join(np.arange(HOSPITALS) + 56, beds, teaching, region)
+    yield from eicu_charting.tables(chunk, ids)
 
 
 def _patients(chunk: Chunk, ids: pa.Array) -> pa.Array:
@@ -158,6 +161,10 @@ def _labs(chunk: Chunk, ids: pa.Array) -> pa.Array:
     revision = np.diff(row, prepend=-1) == 0
     draw, test, value = labs.draw[row], labs.test[row], labs.value[row]
     value = np.where(revised[row] & ~revision, (value * 1.1).round(2), value)
+    # Only a negative base excess is filed as a deficit.
+    is_deficit = test == tests.codes.index("Base Deficit")
+    test = np.where(is_deficit & (value >= 0), tests.codes.index("Base Excess"), test)
+    value = np.where(is_deficit, abs(value), value)
     stay, minute = labs.draws.at(draw)
     entered = minute + labs.delay[draw] + revision * chunk.rng.integers(30, 600, len(row))
 

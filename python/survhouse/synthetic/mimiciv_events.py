@@ -21,7 +21,7 @@ _GCS_WORDS = {
     ],
 }
 # Invented items, which no concept wants. Each has a few values.
-_OTHER_ITEMS, _VALUES_PER_ITEM = np.arange(227_000, 228_300), 4
+_OTHER_ITEMS, _VALUES_PER_ITEM = np.arange(230_500, 231_800), 4
 _OTHER_WORDS = [
     "Normal",
     "Within normal limits",

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from survhouse.errors import SurvhouseError
+from survhouse.ingest.absent import absent_files
 from survhouse.ingest.files import settings_for
 from survhouse.outputs import private_folder
 from survhouse.settings.config import own_variables, sql_settings, study_of
@@ -40,7 +41,10 @@ def build(
     """Check the raw files, bring the warehouse up to date with them and the settings, and return its path."""
     given = {**(settings or {}), **({"raw_dir": raw} if raw else {})}
     path = warehouse_path(dataset, home)
-    check_files(settings_for(dataset, sql_settings(dataset, given)), parsed=_parsed_earlier(path))
+    chosen = settings_for(dataset, sql_settings(dataset, given))
+    check_files(chosen, parsed=_parsed_earlier(path))
+    for line in absent_files(chosen):
+        print(line)
     options = [*(["--full-refresh"] if full_refresh else []), *(_STAGING_ONLY if staging_only else [])]
     run_dbt(dataset, dataset, given, private_folder(home_folder(home)), options)
     return path

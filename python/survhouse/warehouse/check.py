@@ -7,6 +7,7 @@ from typing import Any
 import duckdb
 
 from survhouse.errors import SurvhouseError
+from survhouse.ingest.absent import absent_files
 from survhouse.ingest.files import RawTable, identity, is_parquet, raw_tables, settings_for
 from survhouse.ingest.header import header_of
 from survhouse.ingest.integrity import verify
@@ -24,7 +25,8 @@ def check(
 ) -> list[str]:
     """Check the settings and every file that they need. Returns a line per file, or raises all faults."""
     given = {**(settings or {}), **({"raw_dir": raw} if raw else {})}
-    return check_files(settings_for(dataset, sql_settings(dataset, given)), whole_bytes=WHOLE_CHECK_BYTES)
+    chosen = settings_for(dataset, sql_settings(dataset, given))
+    return [*check_files(chosen, whole_bytes=WHOLE_CHECK_BYTES), *absent_files(chosen)]
 
 
 def check_files(

@@ -56,6 +56,8 @@ LEAKS = [
     ("stg_mimiciv__diagnoses.sql", "admissions.dischtime)", "admissions.admittime)"),
     ("reports.sql", "< cohort.landmark_hours", "<= cohort.landmark_hours"),
     ("int_hourly.sql", "revised_hour > spans", "revised_hour - 1e9 > spans"),
+    ("raw_eicu__nurse_charting.sql", "nursingchartentryoffset", "nursingchartoffset"),
+    ("raw_eicu__respiratory_charting.sql", "respchartentryoffset", "respchartoffset"),
     # The order of rows
     (
         "int_windows.sql",
@@ -206,7 +208,7 @@ def test_nothing_unknown_at_the_landmark_moves_a_feature(builds):
             {"heart_rate", "gcs_total", "intubated", "weight", "height", "pao2", "icd", "rad"},
             "sodium",
         ),
-        ("eicu", {"sodium", "glucose"}, "heart_rate"),
+        ("eicu", {"sodium", "glucose", "gcs_total", "temperature", "fio2"}, "heart_rate"),
     ],
 )
 def test_a_leak_from_the_future_is_caught(leaky_builds_of, dataset, leaked, sound):

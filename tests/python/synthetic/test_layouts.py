@@ -38,10 +38,10 @@ def count(database, rows):
     return database.sql(f"select count(*) from {rows}").fetchall()[0][0]
 
 
-@pytest.mark.parametrize(("dataset", "demo"), [("mimiciv", "mimic-iv-demo"), ("eicu", "eicu-demo")])
+@pytest.mark.parametrize(("dataset", "demo"), [("mimiciv", "mimic-iv-demo"), ("eicu", "eicu-demo-more")])
 def test_names_and_headers_are_the_real_demos(folders, real_data, dataset, demo):
-    files = list((real_data / demo).rglob("*.csv.gz"))
-    assert files
+    written = LAYOUTS[dataset].HEADERS
+    files = [real_data / demo / name for name in written if not name.startswith(("note/", "nurseCharting"))]
     for real in files:
         with (
             gzip.open(real) as theirs,

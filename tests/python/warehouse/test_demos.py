@@ -58,6 +58,24 @@ def test_eicu(real_data, home, tmp_path):
     assert rows("eicu", home, every_stay.format("select stay_id from exclusions")) == [(2520, 2520)]
 
 
+def test_eicus_labs_are_what_the_hospitals_reported(real_data, home):
+    """The counts are of the rows drawn before the stay ended."""
+    survhouse.build("eicu", real_data / "eicu-demo", home=home)
+    reported = f"""
+        select patientunitstayid as stay_id, floor(labresultoffset / 60) as hour, labresulttext::double as number
+        from '{real_data}/eicu-demo/lab.csv.gz' where labname = '{{}}' and {{}}"""
+    for name, condition, feature, factor, count in [
+        ("CRP", "labmeasurenameinterface ilike 'mg/l'", "crp", 1, 3),
+        ("magnesium", "labmeasurenameinterface = 'meq/L'", "magnesium", 24.305 / 20, 12),
+        ("FiO2", "labresult > 100", "fio2", 1, 11),
+        ("Base Deficit", "true", "base_excess", -1, 56),
+    ]:
+        query = f"""
+            select count(*), count(*) filter ({factor} * number between lowest - 0.001 and highest + 0.001)
+            from ({reported.format(name, condition)}) join readings using (stay_id, hour) where feature = '{feature}'"""
+        assert rows("eicu", home, query) == [(count, count)]
+
+
 @pytest.mark.parametrize(("dataset", "counts"), [("mimiciv", [34, 7, 76]), ("eicu", [325, 111, 1186])])
 def test_death_or_discharge(real_data, home, dataset, counts):
     survhouse.build(dataset, real_data / DEMOS[dataset], {"outcome": "death_or_discharge"}, home=home)

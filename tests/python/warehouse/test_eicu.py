@@ -6,6 +6,7 @@ import pytest
 
 import survhouse
 from handmade import rows, write_raw
+from survhouse.warehouse.check import check
 
 
 def stay(n, unit=("Alive", 3000), hospital=("Alive", 6000), **rest):
@@ -23,10 +24,33 @@ def stay(n, unit=("Alive", 3000), hospital=("Alive", 6000), **rest):
     }
 
 
-def lab(name, drawn, entered, result, text=None, unit=None):
-    values = [1, name, drawn, entered, result, text, unit]
+def lab(name, drawn, entered, result, text=None, unit=None, own_unit=None):
+    values = [1, name, drawn, entered, result, text, unit, own_unit]
     names = "patientunitstayid labname labresultoffset labresultrevisedoffset labresult labresulttext"
-    return dict(zip([*names.split(), "labmeasurenamesystem"], values, strict=True))
+    return dict(zip([*names.split(), "labmeasurenamesystem", "labmeasurenameinterface"], values, strict=True))
+
+
+def nursed(label, name, charted, entered, value):
+    names = ["offset", "entryoffset", "celltypevallabel", "celltypevalname", "value"]
+    cells = zip(names, [charted, entered, label, name, value], strict=True)
+    return {"patientunitstayid": 2} | {f"nursingchart{name}": cell for name, cell in cells}
+
+
+def examined(finding, offset, value):
+    path = f"notes/Progress Notes/Physical Exam/Physical Exam/Neurologic/{finding}/{value}"
+    return {
+        "patientunitstayid": 2,
+        "physicalexamoffset": offset,
+        "physicalexampath": path,
+        "physicalexamtext": value,
+    }
+
+
+def respiratory(label, charted, entered, value):
+    cells = zip(
+        ["offset", "entryoffset", "valuelabel", "value"], [charted, entered, label, value], strict=True
+    )
+    return {"patientunitstayid": 2} | {f"respchart{name}": cell for name, cell in cells}
 
 
 RAW = {
@@ -56,6 +80,36 @@ RAW = {
         lab("ionized calcium", 0, 30, 4.008, unit="mg/dL"),
         lab("ionized calcium", 60, 90, 1.2, unit="mg/dL"),  # as some hospitals send it: already mmol/L
         lab("MCH", 0, 30, 29),
+        lab("CRP", 60, 90, 900, "90.0", "mg/dL", "mg/L"),  # converted the wrong way
+        lab("CRP", 120, 150, 12, "12", "mg/dL", "MG/L"),  # not converted
+        lab("magnesium", 0, 30, 2, "2.00", "mg/dL", "meq/L"),
+        lab("FiO2", 0, 30, 6000, "60.0", "%", "%"),
+        lab("WBC x 1000", 0, 30, 8, "8000", "K/mcL", "cells in a cubic mm"),
+        lab("Base Deficit", 0, 30, 9.5, "9.5", "mEq/L", "mmol/L"),
+    ],
+    "nurseCharting": [
+        *(
+            nursed("Glasgow coma score", part, 10, 20, n)
+            for part, n in [("Eyes", 3), ("Verbal", 4), ("Motor", 5)]
+        ),
+        nursed("Score (Glasgow Coma Scale)", "Value", 70, 1439, 9),
+        nursed("Glasgow coma score", "GCS Total", 130, 1440, 3),  # entered at the landmark
+        nursed("Glasgow coma score", "GCS Total", 190, 190, "Unable to score due to medication"),
+        nursed("Temperature", "Temperature (C)", 10, 10, 38.5),
+        nursed("Temperature", "Temperature Location", 10, 10, 30),
+        nursed("O2 L/%", "O2 L/%", 10, 10, 2),
+        nursed("O2 L/%", "O2 L/%", 70, 70, 40),
+    ],
+    "physicalExam": [
+        *(examined(f"GCS/{part} Score", 300, n) for part, n in [("Eyes", 4), ("Verbal", 5), ("Motor", 6)]),
+        examined("GCS", 360, 14),
+        examined("GCS/Score", 360, "scored"),
+    ],
+    "respiratoryCharting": [
+        respiratory("FiO2", 10, 10, "50%"),
+        respiratory("FIO2 (%)", 70, 70, 0.4),
+        respiratory("FiO2", 130, 1500, 100),
+        respiratory("LPM O2", 130, 130, 40),
     ],
     "vitalPeriodic": [
         {"patientunitstayid": 1, "observationoffset": 0, "heartrate": 80, "temperature": 98.6, "cvp": 7},
@@ -111,6 +165,12 @@ class TestDeath:
             ("potassium", 2): 4,
             ("troponin_i", 0): 0.02,
             ("crp", 0): 25,
+            ("crp", 1): 90,
+            ("crp", 2): 12,
+            ("magnesium", 0): pytest.approx(2.43, abs=0.005),  # 1 mmol/L, at 24.3 g/mol
+            ("fio2", 0): 60,
+            ("wbc", 0): 8,
+            ("base_excess", 0): -9.5,
             ("calcium_ionized", 0): 1,
             ("calcium_ionized", 1): 1.2,
             ("heart_rate", 0): 82.8,
@@ -120,6 +180,21 @@ class TestDeath:
             ("vitalPeriodic.cvp", 0): 7,
         }
         assert ("sodium", "revised", 1) in query("select feature, reason, n_values from dropped_values")
+
+    def test_charting_counts_from_its_entry(self, query):
+        values = query("select (feature, hour), round(value, 6) from hourly where stay_id = 2")
+        assert dict(values) == {
+            ("heart_rate", 1): 70,
+            **{("gcs_eye", 0): 3, ("gcs_verbal", 0): 4, ("gcs_motor", 0): 5, ("gcs_total", 0): 12},
+            **{("gcs_eye", 5): 4, ("gcs_verbal", 5): 5, ("gcs_motor", 5): 6, ("gcs_total", 5): 15},
+            **{("gcs_total", 1): 9, ("gcs_total", 6): 14, ("temperature", 0): 38.5},
+            **{("fio2", 0): 50, ("fio2", 1): 40, ("o2_flow", 0): 2, ("o2_flow", 2): 40},
+        }
+        assert set(query("select feature, reason, n_values from dropped_values")) >= {
+            ("gcs_total", "not_a_number", 1),
+            ("gcs_total", "known_after_landmark", 1),
+            ("o2_flow", "flow_or_percent", 1),
+        }
 
     def test_statics(self, query):
         statics = query("select feature, coalesce(category, value::int::text) from statics where stay_id = 1")
@@ -132,6 +207,24 @@ class TestDeath:
             draw = int(hashlib.md5(f"7:{patient_id}".encode()).hexdigest()[:8], 16) / 2**32
             assert split == ("train" if draw < 0.7 else "val" if draw < 0.85 else "test")
         assert len({split for _, split in splits}) > 1
+
+
+def test_the_preset_reads_no_charting(built):
+    query = built(preset="survbench")
+    assert query("select feature from hourly where stay_id = 2") == [("heart_rate",)]
+
+
+def test_what_an_absent_file_leaves_empty_is_said(tmp_path):
+    raw = write_raw(tmp_path, "eicu", RAW)
+    (raw / "nurseCharting.csv.gz").unlink()
+    (raw / "physicalExam.csv.gz").unlink()
+    empty = "is absent. Left empty: gcs_eye, gcs_motor, gcs_total, gcs_verbal."
+    assert check("eicu", raw)[-2:] == [
+        f"The optional file nurseCharting {empty} From other files alone: o2_flow, temperature.",
+        f"The optional file physicalExam {empty}",
+    ]
+    for settings in ({"preset": "survbench"}, {"timeseries": False}):
+        assert not any("optional" in line or "Charting" in line for line in check("eicu", raw, settings))
 
 
 def test_unit_exit_with_held_out_hospitals(built):

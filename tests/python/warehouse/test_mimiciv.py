@@ -54,6 +54,9 @@ stay(13, dod="2149-12-01")  # a death before the admission
 stay(14, dod="2150-01-21")
 admission(14, 1400, 400, 475, died=475, flag=1)
 
+stay(15, died=90, flag=1)  # an organ donor, who died in the admission before
+admission(15, 1500, -100, -6, died=-6, flag=1)
+
 admission(1, 100, -500, 0)  # discharged just as the ICU stay starts
 admission(1, 101, -400, 1)
 admission(1, 102, 900, -300)  # discharged before it was admitted
@@ -128,6 +131,7 @@ class TestDefaults:
 
     def test_exclusions(self, query):
         reasons = dict(query("select stay_id, reason from exclusions"))
+        assert reasons.pop(15)
         assert reasons == {5: "outcome_by_landmark", 6: "missing_start_or_end", 8: "below_min_age"}
         assert query("select remaining from attrition order by step")[-1] == (11,)
 
@@ -140,7 +144,7 @@ class TestDefaults:
 
     def test_misordered_times_are_kept_and_counted(self, query):
         counts = {"death_without_time": 1, "died_after_discharge": 1, "left_unit_after_death": 1}
-        assert dict(query("from anomalies")) == counts
+        assert dict(query("from anomalies")) == counts | {"began_after_death": 1}
 
     def test_a_window_averages_hours_not_values(self, query):
         assert hourly(query, "heart_rate") == {0: 70, 3: 100, 22: 90}

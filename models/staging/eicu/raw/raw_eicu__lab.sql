@@ -4,8 +4,10 @@ select
     patientunitstayid,
     labname,
     labmeasurenamesystem,
+    labmeasurenameinterface,
     labresultoffset,
     labresultrevisedoffset,
-    coalesce(labresult, {{ bounded_number('labresulttext') }}) as labresult
+    labresult,
+    coalesce(try_cast(labresulttext as double), {{ bounded_number('labresulttext') }}) as reported
 from {{ source('eicu', 'lab') }}
 where {{ is_wanted('labname', 'lab') }}
