@@ -16,4 +16,4 @@ known as (
 )
 
 select * from stated
-where lower(labmeasurenameinterface) in (select lower(known.unit) from known)
+where {{ spelling_of('labmeasurenameinterface') }} in (select {{ spelling_of('known.unit') }} from known)

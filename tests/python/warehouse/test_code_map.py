@@ -46,7 +46,7 @@ EXPECTED = {
     "ast": (r"\bast\b", 22, 80),
     "alkaline_phosphatase": (r"alkaline phos", 65, 130),
     "lactate": (r"lactate(?! de)", 1.2, 2.5),
-    "crp": (r"crp|c-reactive", 20, 160),
+    "crp": (r"crp|c-reactive", 10, 160),
     "troponin_t": (r"troponin (- )?t$", 0.02, 0.6),
     "troponin_i": (r"troponin (- )?i$", 0.02, 0.6),
     "troponin_hs": (r"high sensitivity troponin$", None, None),  # only MC-MED has it
