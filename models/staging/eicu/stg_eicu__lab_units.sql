@@ -1,19 +1,28 @@
 {{ config(materialized='cached_table') }}
 
 -- One row per mapped lab and hospital's unit that the seeds know, whether or not it suits that lab.
-with stated as (
-    select distinct
+with written as (
+    select
         labname,
-        labmeasurenameinterface
+        labmeasurenameinterface as unit
     from {{ ref('raw_eicu__lab') }}
     where {{ is_mapped('labname', 'lab') }}
+    union by name
+    select unit from {{ all_concepts() }} as concepts
+    union by name
+    select unit from {{ all_conversions() }} as conversions
 ),
 
-known as (
-    select unit from {{ all_concepts() }} as concepts
-    union
-    select unit from {{ all_conversions() }} as conversions
+spelled as (
+    select
+        *,
+        {{ spelling_of('unit') }} as spelling
+    from written
 )
 
-select * from stated
-where {{ spelling_of('labmeasurenameinterface') }} in (select {{ spelling_of('known.unit') }} from known)
+select
+    labname,
+    unit as labmeasurenameinterface
+from spelled
+where spelling is not null
+qualify labname is not null and bool_or(labname is null) over (partition by spelling)

@@ -14,7 +14,10 @@ gases as (
     select
         gases.*,
         case when gases.measured_seconds - specimens.measured_seconds <= 10 * 60 then specimens.measured_seconds end as specimen
-    from (select * from {{ ref('stg_meds__values') }} where feature in ('pao2', 'specimen_type')) as gases
+    from (
+        select * from {{ ref('stg_meds__values') }}
+        where feature in ('pao2', 'specimen_type')
+    ) as gases
     asof left join specimens on gases.stay_id = specimens.stay_id and gases.measured_seconds >= specimens.measured_seconds
 ),
 

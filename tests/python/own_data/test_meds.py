@@ -173,8 +173,9 @@ def test_a_readmission_does_not_decide_who_is_in_the_cohort(real_data, home):
     build("meds", real_data / "mimic-iv-demo-meds", settings, home=home)
     stays = real_data / "mimic-iv-demo/icu/icustays.csv.gz"
     readmitted = f"""
-        select stay_id::text, round(epoch(lead(intime) over (partition by hadm_id order by intime) - outtime) / 3600, 3)
-        as hours from '{stays}' qualify hours is not null"""
+        select stay_id::text,
+            round(epoch(lead(intime) over (partition by hadm_id order by intime) - outtime) / 3600, 3) as h
+        from '{stays}' qualify h is not null"""
     expected = query("meds", home, readmitted)
     assert len(expected) == 12
     assert (
@@ -191,7 +192,8 @@ def test_gases_stamped_when_stored_keep_their_specimen(real_data, home, tmp_path
         select subject_id, time, code, icustay_id from '{real_data}/mimic-iv-demo-meds/data/*/*.parquet'
         where code not like 'LAB//%'
         union all by name
-        select subject_id, storetime as time, concat_ws('//', 'LAB//RESULT', itemid, coalesce(valueuom, 'UNK')) as code,
+        select subject_id, storetime as time,
+            concat_ws('//', 'LAB//RESULT', itemid, coalesce(valueuom, 'UNK')) as code,
             valuenum::float as numeric_value, value as text_value
         from {labs} where itemid in (50821, 52033)""").write_parquet(str(tmp_path / "data/0.parquet"))
     build("meds", tmp_path, home=home)

@@ -62,7 +62,8 @@ def test_eicus_labs_are_what_the_hospitals_reported(real_data, home):
     """The counts are of the rows drawn before the stay ended."""
     survhouse.build("eicu", real_data / "eicu-demo", home=home)
     reported = f"""
-        select patientunitstayid as stay_id, floor(labresultoffset / 60) as hour, labresulttext::double as number
+        select patientunitstayid as stay_id, floor(labresultoffset / 60) as hour,
+            labresulttext::double as number
         from '{real_data}/eicu-demo/lab.csv.gz' where labname = '{{}}' and {{}}"""
     for name, condition, feature, factor, count in [
         ("CRP", "labmeasurenameinterface ilike 'mg/l'", "crp", 1, 3),
@@ -72,7 +73,8 @@ def test_eicus_labs_are_what_the_hospitals_reported(real_data, home):
     ]:
         query = f"""
             select count(*), count(*) filter ({factor} * number between lowest - 0.001 and highest + 0.001)
-            from ({reported.format(name, condition)}) join readings using (stay_id, hour) where feature = '{feature}'"""
+            from ({reported.format(name, condition)}) join readings using (stay_id, hour)
+            where feature = '{feature}'"""
         assert rows("eicu", home, query) == [(count, count)]
 
 
