@@ -40,3 +40,13 @@
 {% macro asks_for(concepts) %}
     {{ return(concepts | select('in', survhouse.setting('concepts') or []) | list | length > 0) }}
 {% endmacro %}
+
+
+{# A relation's rows, once for each concept that their `text` says: that is their `code`, and its value is `said`. #}
+{% macro rows_that_say(relation, source, column='text') -%}
+    (
+        select given.*, 'feature' as source, named.concept as code, named.value as said
+        from {{ relation }} as given
+        inner join {{ survhouse.named_concepts(relation, column, source) }} as named on given.{{ column }} = named.text
+    )
+{%- endmacro %}

@@ -37,6 +37,7 @@ sources:
           - {name: unittype, data_type: varchar}
           - {name: unitstaytype, data_type: varchar}
           - {name: unitdischargeoffset, data_type: bigint}
+          - {name: unitdischargelocation, data_type: varchar}
           - {name: unitdischargestatus, data_type: varchar}
       - name: lab
         config: &timeseries {meta: {needed_if: {timeseries: true}}}
@@ -109,3 +110,73 @@ sources:
           - {name: respchartentryoffset, data_type: bigint}
           - {name: respchartvaluelabel, data_type: varchar}
           - {name: respchartvalue, data_type: varchar}
+      - name: infusionDrug
+        config:
+          meta:
+            needed_for: [
+              vasopressor, norepinephrine_rate, epinephrine_rate, phenylephrine_rate, dopamine_rate, dobutamine_rate,
+              vasopressin_rate, sedated,
+            ]
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: infusionoffset, data_type: bigint}
+          - {name: drugname, data_type: varchar}
+          - {name: drugrate, data_type: varchar}
+          - {name: patientweight, data_type: varchar}
+      - name: medication
+        config: {meta: {needed_for: [antibiotic]}}
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: drugorderoffset, data_type: bigint}
+          - {name: drugstartoffset, data_type: bigint}
+          - {name: drugstopoffset, data_type: bigint}
+          - {name: drugname, data_type: varchar}
+          - {name: drughiclseqno, data_type: varchar}
+          - {name: routeadmin, data_type: varchar}
+      - name: intakeOutput
+        config: {meta: {needed_for: [fluids, urine_output, renal_replacement]}}
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: intakeoutputoffset, data_type: bigint}
+          - {name: intakeoutputentryoffset, data_type: bigint}
+          - {name: cellpath, data_type: varchar}
+          - {name: cellvaluenumeric, data_type: double}
+      - name: treatment
+        config: {meta: {needed_for: [vasopressor, ventilated, noninvasive_ventilation, tracheostomy, renal_replacement, chronic_dialysis]}}
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: treatmentoffset, data_type: bigint}
+          - {name: treatmentstring, data_type: varchar}
+      - name: carePlanGeneral
+        config: {meta: {needed_for: [ventilated, noninvasive_ventilation, tracheostomy]}}
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: cplitemoffset, data_type: bigint}
+          - {name: cplgroup, data_type: varchar}
+          - {name: cplitemvalue, data_type: varchar}
+      - name: respiratoryCare
+        config: {meta: {needed_for: [ventilated, noninvasive_ventilation, tracheostomy]}}
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: respcarestatusoffset, data_type: bigint}
+          - {name: airwaytype, data_type: varchar}
+      - name: pastHistory
+        config: {meta: {needed_for: [history, chronic_dialysis]}}
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: pasthistoryoffset, data_type: bigint}
+          - {name: pasthistoryenteredoffset, data_type: bigint}
+          - {name: pasthistorypath, data_type: varchar}
+      - name: admissionDx
+        config: {meta: {needed_for: [scheduled_surgery, unscheduled_surgery]}}
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: admitdxenteredoffset, data_type: bigint}
+          - {name: admitdxpath, data_type: varchar}
+      - name: apachePatientResult
+        config: {meta: {needed_if: {scores: true}, optional: true}}
+        columns:
+          - {name: patientunitstayid, data_type: bigint}
+          - {name: apacheversion, data_type: varchar}
+          - {name: apachescore, data_type: double}
+          - {name: predictedhospitalmortality, data_type: double}

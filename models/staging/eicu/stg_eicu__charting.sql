@@ -10,6 +10,9 @@ with charted as (
 )
 
 select
-    *,
-    try_cast(rtrim(text, '% ') as double) as value
+    charted.*,
+    codes.concept,
+    codes.kind is not null as is_measurement,
+    try_cast(rtrim(charted.text, '% ') as double) as value
 from charted
+inner join {{ ref('int_codes') }} as codes on charted.source = codes.source and charted.code = codes.code

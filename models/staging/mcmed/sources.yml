@@ -83,3 +83,16 @@ sources:
       - name: split_test
         config: {meta: {needed_if: {split_by: files}, file: "split_{split_files}_test", has_header: false}}
         columns: [{name: CSN, data_type: bigint}]
+      - name: orders
+        config:
+          meta:
+            needed_for: [
+              vasopressor, norepinephrine_rate, epinephrine_rate, phenylephrine_rate, dopamine_rate, dobutamine_rate,
+              vasopressin_rate, antibiotic,
+            ]
+        columns:
+          - {name: csn, data_type: bigint}
+          - {name: order_time, data_type: timestamp}
+          - {name: order_type, data_type: varchar}
+          - {name: procedure_name, data_type: varchar}
+          - {name: first_admin_time, data_type: timestamp}
