@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from survhouse.ingest.files import raw_tables
-from survhouse.settings.project import PACKAGE_DIR, project_dir
+from survhouse.settings.project import PACKAGE_DIR, project_dir, seeds
 
 
 def absent_files(settings: Mapping[str, Any]) -> list[str]:
@@ -25,9 +25,10 @@ def absent_files(settings: Mapping[str, Any]) -> list[str]:
 
 def _concepts_by_source(dataset: str) -> dict[str, set[str]]:
     concepts: dict[str, set[str]] = {}
+    known = seeds().concepts  # the map also has names that only staging uses
     for seed in (seed for root in {PACKAGE_DIR, project_dir()} for seed in root.glob("seeds/code_map.csv")):
         with seed.open(encoding="utf-8-sig", errors="replace", newline="") as file:
             for row in csv.DictReader(file):
-                if row.get("dataset") == dataset and row.get("concept"):
+                if row.get("dataset") == dataset and row.get("concept") in known:
                     concepts.setdefault(row.get("source", ""), set()).add(row["concept"])
     return concepts

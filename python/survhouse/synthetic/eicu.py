@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from survhouse.synthetic import eicu_charting
+from survhouse.synthetic import eicu_charting, eicu_treatments
 from survhouse.synthetic.hazards import Cause, Hazards
 from survhouse.synthetic.measurements import Chunk, Instants, catalogue, every
 from survhouse.synthetic.patients import DAY, Population, firsts
@@ -62,6 +62,7 @@ HEADERS = {
     ),
     "hospital.csv.gz": "hospitalid,numbedscategory,teachingstatus,region",
     **eicu_charting.HEADERS,
+    **eicu_treatments.HEADERS,
 }
 HOSPITALS = 208
 _EMPTY = '""'  # how eICU writes missing text
@@ -73,7 +74,8 @@ def stay_ids(chunk: Chunk) -> np.ndarray:
 
 def tables(chunk: Chunk) -> Iterator[tuple[str, pa.Array]]:
     ids = text(stay_ids(chunk))
-    yield "patient.csv.gz", _patients(chunk, ids)
+    hospital = chunk.skewed_choice(HOSPITALS, len(ids), 4)[firsts(chunk.stays.person)]
+    yield "patient.csv.gz", _patients(chunk, ids, hospital)
     yield "lab.csv.gz", _labs(chunk, ids)
     yield "vitalPeriodic.csv.gz", _periodic(chunk, ids)
     yield "vitalAperiodic.csv.gz", _aperiodic(chunk, ids)
@@ -83,12 +85,12 @@ def tables(chunk: Chunk) -> Iterator[tuple[str, pa.Array]]:
         teaching = pick(chunk.rng, {"f": 9, "t": 1}, HOSPITALS)
         yield "hospital.csv.gz", join(np.arange(HOSPITALS) + 56, beds, teaching, region)
     yield from eicu_charting.tables(chunk, ids)
+    yield from eicu_treatments.tables(chunk.apart(), ids, hospital)
 
 
-def _patients(chunk: Chunk, ids: pa.Array) -> pa.Array:
+def _patients(chunk: Chunk, ids: pa.Array, hospital: np.ndarray) -> pa.Array:
     rng, stays, n = chunk.rng, chunk.stays, len(chunk.stays)
     person, admission, second = firsts(stays.person), firsts(stays.admission), stays.elapsed > 0
-    hospital = chunk.skewed_choice(HOSPITALS, n, 4)[person]
     admitted = -rng.lognormal(5, 2, n).clip(max=15 * DAY).astype(int)
     admitted = np.where(chunk.chance(0.006, n), 30, admitted)[admission] - stays.elapsed
 

@@ -60,7 +60,7 @@ def _respiratory(chunk: Chunk, ids: pa.Array) -> pa.Array:
     rounds = _rounds(chunk, 2 * HOUR, share=0.35)
     (fio2,) = chunk.measure(rounds, "fio2")
     written = either(chunk.chance(0.01, len(fio2)), join(fio2, "%", separator=""), fio2)
-    cells = {"respFlowSettings,FiO2": written, "respFlowSettings,PEEP": text(np.full(len(fio2), 5))}
+    cells = {"respFlowSettings,FiO2": written, "respFlowPtVentData,SaO2": text(np.full(len(fio2), 97))}
     return _entries(chunk, _with_entry_times(chunk, ids, rounds), cells)
 
 

@@ -12,6 +12,7 @@ from survhouse.synthetic.measurements import Chunk, Instants, catalogue, every
 from survhouse.synthetic.patients import CONDITIONS, HOUR, Population, firsts
 from survhouse.synthetic.physiology import INDEX, PANEL, UNIT, reference_ranges, source_codes
 from survhouse.synthetic.text import either, join, pick, text, words
+from survhouse.synthetic.treatments import treat
 
 STAYS_PER_CHUNK = 1000
 OUTCOMES = {"disposition": 4}
@@ -61,6 +62,7 @@ HEADERS = {
     ),
     "pmh.csv": "MRN,Noted_date,CodeType,Code,Desc10,CCS,DescCCS",
     "rads.csv": "CSN,Order_time,Result_time,Study,Impression",
+    "orders.csv": "CSN,Order_time,Order_type,Procedure_name,Procedure_ID,First_admin_time,Result_time",
     **{f"split_{kind}_{split}.csv": "" for kind in ("random", "chrono") for split in _SPLITS},
 }
 
@@ -78,6 +80,7 @@ def tables(chunk: Chunk) -> Iterator[tuple[str, pa.Array]]:
     yield "labs.csv", _labs(chunk, csn)
     yield "pmh.csv", _past_history(chunk, mrn)
     yield "rads.csv", _radiology(chunk, csn)
+    yield "orders.csv", _orders(chunk.apart(), csn)
     for kind, omitted in (("random", 0), ("chrono", 0.1)):
         part = chunk.rng.choice(3, n, p=[0.8, 0.1, 0.1])[firsts(stays.person)]
         listed = ~chunk.chance(omitted, n)
@@ -254,3 +257,22 @@ def _radiology(chunk: Chunk, csn: pa.Array) -> pa.Array:
     quoted = join('"', impression, "\n2. ", history.remarks(chunk.rng, len(stay), 2), '"', separator="")
     study = pick(chunk.rng, history.STUDIES, len(stay))
     return join(csn.take(stay), _stamps(ordered), _stamps(ordered + delay), study, quoted)
+
+
+def _orders(chunk: Chunk, csn: pa.Array) -> pa.Array:
+    """The first dose of each pressor and antibiotic, and a local anaesthetic whose name holds a pressor's."""
+    given, parts = treat(chunk), []
+    for drugs, form in ((given.pressors, "IV INFUSION"), (given.antibiotics, "IVPB")):
+        first = (np.diff(drugs.stay, prepend=-1) > 0).nonzero()[0]
+        names = pa.array(np.char.upper(drugs.drug), pa.string()).take(first)
+        parts.append((drugs.stay[first], drugs.start[first], join(names, form, separator=" ")))
+    sutured = chunk.chance(0.05, len(csn)).nonzero()[0]
+    local = pa.array(["LIDOCAINE-EPINEPHRINE 1 % INJECTION"] * len(sutured), pa.string())
+    parts.append((sutured, np.full(len(sutured), 30), local))
+    rows = []
+    for stay, minute, name in parts:
+        dosed = chunk.stays.start[stay] + minute
+        ordered = dosed - chunk.rng.integers(40, size=len(stay))
+        first_dose = either(chunk.chance(0.05, len(stay)), "", _stamps(dosed))
+        rows.append(join(csn.take(stay), _stamps(ordered), "Medications", name, "", first_dose, ""))
+    return pa.concat_arrays(rows)
