@@ -91,8 +91,8 @@ sources:
               vasopressin_rate, antibiotic,
             ]
         columns:
-          - {name: csn, data_type: bigint}
-          - {name: order_time, data_type: timestamp}
-          - {name: order_type, data_type: varchar}
-          - {name: procedure_name, data_type: varchar}
-          - {name: first_admin_time, data_type: timestamp}
+          - {name: CSN, data_type: bigint}
+          - {name: Order_time, data_type: timestamp}
+          - {name: Order_type, data_type: varchar}
+          - {name: Procedure_name, data_type: varchar}
+          - {name: First_admin_time, data_type: timestamp}

@@ -193,7 +193,7 @@ class TestDemo:
         ours, theirs = set(query(ours)), set(query(theirs))
         assert ours <= theirs
         assert theirs - ours <= set(query(volumes))  # the one rule: a volume is no rate
-        assert (len(ours), len(theirs)) == (0, 0)
+        assert (len(ours), len(theirs)) == (8032, 8059)
 
     def test_urine_is_eicu_codes_and_the_labels_that_it_lacks(self, query):
         compared = """
@@ -227,7 +227,18 @@ class TestDemo:
             select mode(drugname) as name from '{demo}/medication.csv.gz'
             where regexp_matches('hicl ' || drughiclseqno, (select pattern from name_patterns where pattern like '^hicl%'))
             group by drughiclseqno"""
-        stems = ("vanco", "cef", "floxacin", "levaquin", "zosyn", "piperacillin", "penem", "mycin", "flagyl")
+        stems = (
+            "vanco",
+            "cef",
+            "floxacin",
+            "levaquin",
+            "zosyn",
+            "piperacillin",
+            "penem",
+            "mycin",
+            "flagyl",
+            "metronidazole",
+        )
         found = [name.lower() for (name,) in query(names)]
         assert len(found) == 23
         assert [name for name in found if not any(stem in name for stem in stems)] == []

@@ -16,16 +16,16 @@ ORDERS = [
 
 def test_a_drug_counts_from_its_first_dose(tmp_path):
     visits = [
-        {"csn": n, "mrn": n, "age": 50, "arrival_time": at(0), "dispo_time": at(9), "departure_time": at(10)}
+        {"CSN": n, "MRN": n, "Age": 50, "Arrival_time": at(0), "Dispo_time": at(9), "Departure_time": at(10)}
         for n in (1, 2)
     ]
     orders = [
         {
-            "csn": n,
-            "order_type": kind,
-            "procedure_name": name,
-            "order_time": at(ordered),
-            "first_admin_time": at(given),
+            "CSN": n,
+            "Order_type": kind,
+            "Procedure_name": name,
+            "Order_time": at(ordered),
+            "First_admin_time": at(given),
         }
         for n, kind, name, ordered, given in ORDERS
     ]

@@ -67,6 +67,25 @@ EXPECTED = {
     "specimen_type": (r"specimen type", None, None),
     "intubated": (r"intubated", 0, 1),
 }
+# Treatments, and what staging makes them from. Their names may also fit a measurement, as platelets do.
+TREATMENTS = {
+    **{
+        f"{drug}_rate": f"^{drug}"
+        for drug in ("norepinephrine", "epinephrine", "phenylephrine", "vasopressin")
+    },
+    **{"dopamine_rate": "^dopamine", "dobutamine_rate": "^dobutamine", "vasopressor": "^angiotensin"},
+    "sedated": "propofol|fentanyl|midazolam|dexmedetomidine|pentobarbital|ketamine|lorazepam",
+    "fluids": r"nacl|dextr|^d5|^lr$|water|solution|piggyback|starch|albumin \d|blood cells|plasma|platelets|cryo",
+    "urine_output": "foley|void|suprapubic|ureteral|nephrostomy|ileoconduit|(condom|straight) cath|urine volume out",
+    "bladder_irrigant": "gu irrigant volume in",
+    "airway_device": "(o2|oxygen) .*(device|method)",
+    "ventilator_mode": "ventilator mode",
+    "ventilator_setting": r"peep|vent rate|tidal volume \(set",
+    **{name: name for name in ("intubation", "extubation", "tracheostomy")},
+    "renal_replacement": "dialysis",
+    "dialysis_charted": r"dialysate|dialysis output|ultrafiltrate|crrt|\(pd\)|blood flow",
+    "dialysis_patient": "dialysis patient",
+}
 DEMOS = {"mimiciv": "mimic-iv-demo", "eicu": "eicu-demo-more"}
 SWAPS = [("potassium", "magnesium"), ("sbp", "dbp")]
 
@@ -97,9 +116,14 @@ def misnamed(codes, names):
     """The concepts with a code whose name does not fit them, and them alone."""
 
     def fitting(name):
-        return [concept for concept, (pattern, *_) in EXPECTED.items() if re.search(pattern, name.lower())]
+        return [concept for concept, (pattern, *_) in EXPECTED.items() if re.search(pattern, name)]
 
-    return {row["concept"] for row in codes if fitting(names[row["source"], row["code"]]) != [row["concept"]]}
+    def fits(concept, name):
+        return re.search(TREATMENTS[concept], name) if concept in TREATMENTS else fitting(name) == [concept]
+
+    return {
+        row["concept"] for row in codes if not fits(row["concept"], names[row["source"], row["code"]].lower())
+    }
 
 
 def test_each_code_has_its_concepts_name(named):
@@ -150,7 +174,7 @@ def implausible(found):
 )
 def test_medians_on_the_demos_are_physiological(real_data, tmp_path, dataset, not_in_demo):
     found = medians(dataset, real_data, tmp_path)
-    assert {row["concept"] for row in code_map(dataset)} - found.keys() == not_in_demo
+    assert {row["concept"] for row in code_map(dataset)} - found.keys() - TREATMENTS.keys() == not_in_demo
     assert implausible(found) == {}
 
 
