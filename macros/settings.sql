@@ -6,6 +6,12 @@
 {% endmacro %}
 
 
+{# What a setting is unless the user changes it. A default may honestly match nothing. #}
+{% macro default_of(name) %}
+    {{ return(modules.survhouse.default_of(context, name) if execute else setting(name)) }}
+{% endmacro %}
+
+
 {% macro refuse(message) %}
     {% do modules.survhouse.refuse(message) %}
 {% endmacro %}

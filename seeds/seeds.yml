@@ -11,6 +11,14 @@ seeds:
       - {name: high, description: The highest value kept.}
       - {name: part_of, description: The concept that this one and its fellow parts sum to when charted at one time.}
 
+  - name: adult_ranges
+    description: One row per static concept whose range is narrower for those known to be 18 or older.
+    config:
+      column_types: {concept: string, low: double}
+    columns:
+      - {name: concept, description: A row of `concepts`.}
+      - {name: low, description: The lowest value kept for an adult.}
+
   - name: code_map
     description: One row per code of a data set, naming the concept that it measures.
     config:

@@ -1,11 +1,14 @@
 {# Why a stay does not enter at a landmark, in the order tried. A rule that the settings turn off is absent. #}
 {% macro exclusion_rules() %}
     {% set at_risk = setting('require_at_risk') %}
+    {% set needs_age = setting('require_age') or setting('min_age') is not none or setting('max_age') is not none %}
     {% set rules = [
         ('not_listed', 'not is_listed', var('stay_list', none)),
         ('not_first_stay', 'stay_number > 1', setting('first_stay_only')),
         ('missing_start_or_end', 'end_seconds is null', true),
-        ('missing_age', 'age is null and is_age_optional is not true', true),
+        ('negative_duration', 'end_seconds < 0', true),
+        ('absurd_duration', 'greatest(end_seconds, outcome_seconds) > ' ~ 150 * 31557600, true),
+        ('missing_age', 'age is null and is_age_optional is not true', needs_age),
         ('below_min_age', 'age < ' ~ setting('min_age'), setting('min_age') is not none),
         ('above_max_age', 'age > ' ~ setting('max_age'), setting('max_age') is not none),
         ('below_min_stay', 'end_seconds < ' ~ setting('min_stay_hours') ~ ' * 3600', setting('min_stay_hours') or not at_risk),
@@ -25,9 +28,10 @@
 {% endmacro %}
 
 
-{# Those columns of `stays`: all that is known at its start. Ages above 89 are all 90. #}
+{# Those columns of `stays`: all that is known at its start. #}
 {% macro arrivals() -%}
-    case when stays.age >= 90 then 90 else stays.age end as age, stays.{{ arrival_columns()[1:] | join(', stays.') }}
+    {%- set cap = setting('age_cap') or 'null' -%}
+    case when stays.age >= {{ cap }} then {{ cap }} else stays.age end as age, stays.{{ arrival_columns()[1:] | join(', stays.') }}
 {%- endmacro %}
 
 

@@ -4,6 +4,10 @@ with causes_first as (
     select fault from {{ ref('int_input_faults') }}
     union all
     select fault from {{ ref('int_setting_faults') }}
+    {% if target.name == 'meds' %}
+        union all
+        select fault from {{ ref('stg_meds__faults') }}
+    {% endif %}
 ),
 
 effects as (
@@ -14,6 +18,10 @@ effects as (
     from {{ ref('attrition') }}
     where landmark_hours = {{ setting('landmark_hours') | first }}
     having not exists (select 1 from {{ ref('cohort') }})
+    union all
+    select loss || ' ' || {{ way_to_accept('name') }} as fault
+    from {{ ref('int_losses') }}
+    where not {{ is_accepted('name') }} and exists (select 1 from {{ ref('cohort') }})
 )
 
 select distinct fault from causes_first

@@ -31,3 +31,15 @@ from given
 left join options on given.setting = options.setting
 group by given.setting, given.name
 having count(case when options.name = given.name then 1 end) = 0
+{% for name in setting('accepted_losses') or [] if name not in loss_names() %}
+    union all
+    select {{ quoted('Setting accepted_losses names "' ~ name ~ '", which is no feature and no name of a loss.') }} as fault
+    where {{ quoted(name) }} not in (
+        select feature from {{ ref('int_codes') }}
+        union all
+        select feature from {{ ref('reading_counts') }}
+        union all
+        select feature from {{ ref('int_attributes') }}
+    )
+{% endfor %}
+/* {{ ref('int_codes') }} {{ ref('reading_counts') }} {{ ref('int_attributes') }} */

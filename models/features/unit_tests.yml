@@ -36,6 +36,8 @@ unit_tests:
       - {input: ref('int_codes'), rows: []}
       - {input: ref('int_conversions'), rows: []}
       - {input: ref('int_attribute_units'), rows: []}
+      - {input: ref('adult_ranges'), rows: []}
+      - {input: ref('input_stays'), rows: []}
       - input: ref('input_attributes')
         rows:
           - {stay_id: 1, value: 1, measured_seconds: -86401}

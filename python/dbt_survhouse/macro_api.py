@@ -12,7 +12,8 @@ from survhouse.ingest.files import raw_tables
 from survhouse.ingest.header import plain_name
 from survhouse.settings import predicates
 from survhouse.settings.declared import require_known
-from survhouse.settings.study import resolve
+from survhouse.settings.project import declared_by
+from survhouse.settings.study import resolve, settings_of
 from survhouse.warehouse import raw_store
 from survhouse.warehouse.lineage import drop_unused
 from survhouse.warehouse.steps import Step
@@ -34,6 +35,21 @@ def setting(context: Context, name: str) -> Any:
 
 
 @as_refusal()
+def default_of(context: Context, name: str) -> Any:
+    """The setting's default for this data set."""
+    invocation = invocation_of(context)
+    declared = (
+        invocation.layer.origin["declared"] if invocation.is_on_spark else declared_by(invocation.dataset)
+    )
+    return settings_of(declared).model_fields[name].default
+
+
+@as_refusal()
+def names_of_settings(context: Context) -> list[str]:
+    return list(invocation_of(context).settings)
+
+
+@as_refusal()
 def settings_to_store(context: Context) -> list[tuple[str, str, str | None]]:
     """Each setting's name, its value and what the user gave, as JSON. None unless this command builds."""
     invocation = invocation_of(context)
@@ -52,7 +68,8 @@ def names_in(predicate: str, what: str) -> list[str]:
 def require_offered(names: list[str], offered: Mapping[str, Any], what: str) -> None:
     """Refuse a predicate that names a column with no values, or nearly names a column."""
     with duckdb.connect() as con:
-        keywords = {word for (word,) in con.execute("select keyword_name from duckdb_keywords()").fetchall()}
+        words = "select keyword_name from duckdb_keywords() union select lower(type_name) from duckdb_types()"
+        keywords = {word for (word,) in con.execute(words).fetchall()}
     offered = {name.lower(): bool(has_values) for name, has_values in offered.items()}
     predicates.require_offered(
         [name for name in names if name in offered or name not in keywords], offered, what

@@ -8,6 +8,9 @@ sources:
         settings:
           max_horizon_hours: {default: null}
           outcome: {default: event}
+          min_age: {default: null}
+          age_cap: {default: null}
+          require_age: {default: false}
           split_by: {choices: [person, hospital, year_group, files]}
 
           columns: {type: map, default: {}}

@@ -4,6 +4,7 @@
 
 Checks the settings, and each file that they need: its presence, columns and first rows.
 Small files are verified and parsed whole; the build does that for the large ones.
+If all are small, a trial build in a temporary folder says which stays and values would be left out.
 """
 
 import argparse
@@ -18,6 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     from survhouse.settings.config import gather
     from survhouse.warehouse.check import check
+    from survhouse.warehouse.trial import trial
 
     settings = gather(args.dataset, dict(args.set), args.preset, args.config).sql
-    print(*check(args.dataset, args.raw, settings), "Ready to build.", sep="\n")
+    print(*check(args.dataset, args.raw, settings), sep="\n", flush=True)
+    print(*trial(args.dataset, args.raw, settings), "Ready to build.", sep="\n")

@@ -19,12 +19,19 @@ def is_gzip(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
+def checksum(path: Path) -> str:
+    """What `verify` returns, unchecked."""
+    if path.is_dir():
+        return hashlib.sha256("".join(map(checksum, parts(path))).encode()).hexdigest()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def verify(path: Path, stop: Event | None = None) -> str:
     """The file's SHA-256, checked against the publisher's list; without one, a gzip's CRC is checked."""
     if path.is_dir():
         return hashlib.sha256("".join(verify(part, stop) for part in parts(path)).encode()).hexdigest()
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    digest = checksum(path)
     listing, published = _published_digest(path)
     if published and published != digest:
         raise SurvhouseError(

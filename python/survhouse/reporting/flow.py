@@ -17,6 +17,8 @@ from survhouse.tensors.load import SPLITS
 _REASONS = {
     "not_first_stay": "Not the patient's first stay",
     "missing_start_or_end": "Start or end not recorded",
+    "negative_duration": "Ended before it began",
+    "absurd_duration": "Longer than 150 years",
     "missing_age": "Age not recorded",
     "below_min_age": "Younger than {min_age:g}",
     "above_max_age": "Older than {max_age:g}",

@@ -34,8 +34,10 @@ class StudySettings(Declared):
     outcome: str = "death"
     criterion: str | None = None
 
-    min_age: Annotated[Number, Field(ge=0, le=90)] | None = 18
+    min_age: Annotated[Number, Field(ge=0)] | None = 18
     max_age: Annotated[Number, Field(ge=0)] | None = None
+    age_cap: Annotated[Number, Field(gt=0)] | None = 90
+    require_age: bool = True
     first_stay_only: bool = False
     cohort_filter: str | None = None
     min_stay_hours: Number = Field(default=0, ge=0)
@@ -56,6 +58,7 @@ class StudySettings(Declared):
     features: Names | None = None
     unmapped_features: bool = False
     units_in_names: bool = False
+    accepted_losses: Names | None = None
 
     @field_validator("study")
     @classmethod
@@ -129,10 +132,9 @@ class StudySettings(Declared):
         val_groups, test_groups = set(self.val_groups or []), set(self.test_groups or [])
         if not (self.timeseries or self.static or self.icd or self.radiology):
             raise ValueError("Settings timeseries, static, icd and radiology leave no input. Turn one on.")
-        if self.min_age is not None and self.max_age is not None and self.min_age > self.max_age:
-            raise ValueError(
-                f"Setting min_age ({self.min_age}) is above max_age ({self.max_age}). Change one."
-            )
+        for name, highest in {"max_age": self.max_age, "age_cap": self.age_cap}.items():
+            if self.min_age is not None and highest is not None and self.min_age > highest:
+                raise ValueError(f"Setting min_age ({self.min_age}) is above {name} ({highest}). Change one.")
         if (val_groups or test_groups) and self.split_by not in ("hospital", "year_group"):
             raise ValueError(
                 "Settings val_groups and test_groups need split_by to be hospital or year_group."

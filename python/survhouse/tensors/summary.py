@@ -4,6 +4,7 @@ import textwrap
 from typing import Any
 
 from survhouse.tensors.load import SPLITS, Tensors
+from survhouse.warehouse.losses import TABLES, losses
 
 
 def summarise(tensors: Tensors) -> str:
@@ -19,6 +20,7 @@ def summarise(tensors: Tensors) -> str:
 
     _, n_windows, n_columns = tensors.train.x.shape
     n_dynamic = sum(feature["kind"] == "dynamic" for feature in manifest["features"])
+    lines += ["", *losses(*(manifest[name] for name in TABLES))]
     lines += ["", f"Windows: {n_windows}. Columns: {n_dynamic} dynamic, {n_columns - n_dynamic} static."]
     if dropped := manifest["dropped_features"]:
         lines.append(f"Features dropped: {len(dropped)}; see dropped_features in manifest.json.")

@@ -61,6 +61,7 @@ def run_dbt(
     options: Sequence[str] = (),
     environment: Mapping[str, str] | None = None,
     profiles_dir: str | Path | None = None,
+    is_quiet: bool = False,
 ) -> None:
     require_no_stray_seeds()
     project, study = project_dir(), study_of(dataset, given.get("study"))
@@ -82,7 +83,10 @@ def run_dbt(
         "SURVHOUSE_SETTINGS": json.dumps(given, default=str),
     }
     # Ctrl-C kills the child. Each step is one transaction, so a build can stop anywhere.
-    dbt = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, errors="replace")
+    progress = subprocess.PIPE if is_quiet else None
+    dbt = subprocess.run(
+        command, env=environment, stdout=subprocess.PIPE, stderr=progress, text=True, errors="replace"
+    )
     if dbt.returncode:
         message = dbt.stdout.strip() or f"dbt stopped with status {dbt.returncode}."
         raise SurvhouseError(write_fault_in(message, home) or message)

@@ -4,16 +4,21 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from survhouse.errors import SurvhouseError
-from survhouse.ingest.files import RawTable, identity
+from survhouse.ingest.files import RawTable, identity, parts
+from survhouse.ingest.integrity import checksum
 from survhouse.ingest.parse import parse, require_unchanged
 from survhouse.ingest.scan import no_rows
 from survhouse.warehouse.lineage import Catalog, Record
 from survhouse.warehouse.steps import Step, digest, distrust
+
+ALWAYS_HASHED_BYTES = 30_000_000
 
 
 def read_once(con: duckdb.DuckDBPyConnection, step: Step, table: RawTable, source: str) -> str:
@@ -29,14 +34,20 @@ def read_once(con: duckdb.DuckDBPyConnection, step: Step, table: RawTable, sourc
     reading = [version("survhouse"), table.columns, table.column_meta, table.meta, table.options]
     step.depend_on(f"{version_of_file}{reading}")
     stored = None if step.has_work else step.catalog.record(step.shared_table)
-    file = stored.file if stored and stored.file else _parse(con, step, table, source, version_of_file)
+    touched = _last_touched(table.find())
+    kept = stored.file if stored and stored.file and _is_unedited(stored.file, touched) else None
+    file = (
+        kept | {"touched_ns": touched} if kept else _parse(con, step, table, source, version_of_file, touched)
+    )
+    if kept and kept != file:
+        _record(con, step, file)
     sys.stderr.write("".join(f"{note}\n" for note in file["notes"]))
     # `--full-refresh` may find other rows in a file that looks the same.
     step.record.fingerprint = digest(step.record.fingerprint + file["sha256"])
     step.record.file = file
     parsed = f"select * from {step.shared_table}"
     _place(con, source, file["rows"] or parsed, step.showing(parsed))
-    return "unchanged" if stored else "read"
+    return "unchanged" if kept else "read"
 
 
 def parsed_files(con: duckdb.DuckDBPyConnection) -> list[dict[str, Any]]:
@@ -53,16 +64,37 @@ def require_all_unchanged(con: duckdb.DuckDBPyConnection, files: Mapping[str, di
             raise
 
 
+def _last_touched(path: Path) -> int:
+    """No program can set the inode's change time, but `chmod` moves it too."""
+    return max(part.stat().st_ctime_ns for part in parts(path) or [path])
+
+
+def _is_unedited(file: Mapping[str, Any], touched: int) -> bool:
+    """An edit can keep a file's size and time. A large file is hashed only if something has touched it."""
+    is_untouched = file["bytes"] > ALWAYS_HASHED_BYTES and file.get("touched_ns") == touched
+    return is_untouched or checksum(Path(file["path"])) == file["sha256"]
+
+
+def _record(con: duckdb.DuckDBPyConnection, step: Step, file: dict[str, Any]) -> None:
+    con.execute(f"comment on table {step.shared_table} is {Record('parsed', file=file).comment}")
+
+
 def _parse(
-    con: duckdb.DuckDBPyConnection, step: Step, table: RawTable, source: str, file: dict[str, Any]
+    con: duckdb.DuckDBPyConnection,
+    step: Step,
+    table: RawTable,
+    source: str,
+    file: dict[str, Any],
+    touched: int,
 ) -> dict[str, Any]:
     distrust(con, step.relation)
     step.earlier = None
-    verified = [each["sha256"] for each in parsed_files(con) if file.items() <= each.items()]
+    same = (each for each in parsed_files(con) if file.items() <= each.items() and not step.is_forced)
+    sha256 = next((each["sha256"] for each in islice(same, 1) if _is_unedited(each, touched)), None)
     with _transaction(con):
         statement = f"create or replace table {step.shared_table} as {step.sql}"
-        file = parse(con, table, source, statement, verified[0] if verified and not step.is_forced else None)
-        con.execute(f"comment on table {step.shared_table} is {Record('parsed', file=file).comment}")
+        file = parse(con, table, source, statement, sha256) | {"touched_ns": touched}
+        _record(con, step, file)
     return file
 
 

@@ -9,6 +9,8 @@ import pytest
 
 from survhouse import SurvhouseError, check
 from survhouse.ingest.files import raw_tables, settings_for
+from survhouse.ingest.integrity import checksum
+from survhouse.warehouse import raw_store
 from survhouse.warehouse.raw_store import read_once
 from survhouse.warehouse.steps import Step
 
@@ -101,6 +103,24 @@ def test_each_sign_of_a_new_version_reads_the_file_again(con, path, change):
     path.write_bytes(gzip.compress(TEXT.replace(b",80,", b",90,"), 9 if change == "size" else 0))
     os.utime(path, ns=(modified, modified))
     assert parse(con, path) == "read"
+    assert values(con) == [(90, 500)]
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_an_edit_that_keeps_size_and_time_is_noticed(con, path, monkeypatch, is_large):
+    hashed = []
+    monkeypatch.setattr(raw_store, "checksum", lambda path: hashed.append(path) or checksum(path))
+    monkeypatch.setattr(raw_store, "ALWAYS_HASHED_BYTES", 0 if is_large else 10**9)
+    assert parse(con, path) == "read"
+    path.chmod(0o600)
+    assert [parse(con, path), parse(con, path)] == ["unchanged", "unchanged"]
+    assert len(hashed) == (1 if is_large else 2)
+
+    before = path.stat()
+    path.write_bytes(gzip.compress(TEXT.replace(b",80,", b",90,"), 0))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert path.stat().st_size == before.st_size
+    assert [parse(con, path), parse(con, path)] == ["read", "unchanged"]
     assert values(con) == [(90, 500)]
 
 

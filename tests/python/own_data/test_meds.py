@@ -129,6 +129,15 @@ def test_codes_that_are_not_there_are_named(raw, home):
     assert "IN 5; OUT 4" in check("meds", raw)[0]
 
 
+def test_a_code_that_covers_nothing_is_refused_unless_it_is_a_default(raw, home):
+    typos = {"discharge_codes": ["OUT", "OU"], "static_codes": {"SEX": "sex", "GENDER": "gender"}}
+    with pytest.raises(
+        SurvhouseError, match=r"^Setting discharge_codes names OU, which covers no code[^\n]*$"
+    ):
+        build("meds", raw, SETTINGS | typos, home=home)
+    build("meds", raw, SETTINGS | typos | {"accepted_losses": "discharge_codes"}, home=home)
+
+
 def test_the_demo_agrees_with_the_native_route(real_data, home):
     settings = {"outcome": "death_or_discharge"}
     build("meds", real_data / "mimic-iv-demo-meds", settings, home=home)

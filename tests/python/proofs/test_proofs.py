@@ -3,13 +3,13 @@
 They are in one file because they share their builds.
 """
 
-import os
 import re
 import shutil
 from functools import cache, cached_property
 from importlib import import_module
 from itertools import count
 
+import duckdb
 import numpy as np
 import pytest
 
@@ -269,11 +269,17 @@ def test_a_rebuild_with_other_settings_equals_a_cold_build_and_reads_no_raw_file
     earlier = builds.run(raw, EARLIER_SETTINGS[builds.dataset])
     assert f"x_train_{builds.dataset}.npy" in changed_files(builds.original, earlier)
 
-    for path in raw.iterdir():  # the same size and time, but nothing to read
-        status = path.stat()
-        path.write_bytes(bytes(status.st_size))
-        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-    assert not changed_files(builds.original, builds.run(raw, after=earlier))
+    # A table that is parsed again is replaced, and loses a mark on its column.
+    firsts = (
+        "from duckdb_columns() where schema_name = 'shared' and table_name ^@ 'raw_' and column_index = 1"
+    )
+    with duckdb.connect(warehouse_path(builds.dataset, earlier / ".home")) as con:
+        for table, column in con.sql(f"select table_name, column_name {firsts}").fetchall():
+            con.execute(f"comment on column shared.{table}.{column} is 'marked'")
+    rebuilt = builds.run(raw, after=earlier)
+    assert not changed_files(builds.original, rebuilt)
+    with duckdb.connect(warehouse_path(builds.dataset, rebuilt / ".home")) as con:
+        assert con.sql(f"select distinct comment {firsts}").fetchall() == [("marked",)]
 
 
 def test_a_rebuild_with_other_files_equals_a_cold_build(builds):

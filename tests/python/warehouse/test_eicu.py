@@ -159,6 +159,8 @@ def test_a_filter_sees_only_what_is_known(built):
     ("settings", "message"),
     [
         ({"min_age": 61, "max_age": 70}, r"^The cohort is empty.*above_max_age 1, below_min_age 13.*Relax"),
+        ({"cohort_filter": "max_intubated > 0"}, "names max_intubated, but these files hold no usable value"),
+        ({"cohort_filter": "max_hart_rate > 0"}, "Did you mean max_heart_rate"),
         ({"outcome": "disposition"}, r'^Setting outcome names "disposition".*death, death_or_discharge'),
     ],
 )

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from dbt_survhouse.macro_api import names_in, require_offered
 from handmade import dbt
 from survhouse import SurvhouseError
 from survhouse.ingest.files import settings_for
@@ -150,3 +151,27 @@ def test_bad_configs(tmp_path, text, message):
     (tmp_path / "study.yml").write_text(text)
     with pytest.raises(SurvhouseError, match=message):
         gather("eicu", config=tmp_path / "study.yml")
+
+
+def test_words_of_sql_are_not_taken_for_misspelt_features():
+    features = [
+        "ast",
+        "alt",
+        "ands",
+        "dates",
+        "texts",
+        "nulls",
+        "trues",
+        "doubles",
+        "lengths",
+        "likes",
+        "age",
+    ]
+    predicate = """
+        cast(age as double) > 1e3 and length(cast(ast as text)) > 0 and 'agee' like 'a%' and alt is not null
+        and case when date '2020-01-01' is null then true else false end
+    """
+    offered = dict.fromkeys(features, True)
+    require_offered(names_in(predicate, "It"), offered, "It")
+    with pytest.raises(Exception, match="Did you mean age"):
+        require_offered(names_in(f"{predicate} and agee > 1", "It"), offered, "It")
