@@ -52,6 +52,7 @@ SETTINGS = {
     "split_by": "files",
     "feature_names": {"HR": "heart_rate"},
     "stray_words": "missing",
+    "min_age": 18,
 }
 
 
