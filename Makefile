@@ -41,7 +41,8 @@ wheel-test: .venv/.setup
 	$(BIN)/pip wheel -q --no-deps -w "$$away" .; cd "$$away"; \
 	"$$here/$(BIN)/python" -m venv env; env/bin/pip install -q -c "$$here/constraints.txt" survhouse-*.whl; \
 	unset SURVHOUSE_HOME; env/bin/survhouse synth mcmed --stays 200 --out raw; \
-	env/bin/survhouse run mcmed --raw raw --out tensors; test -f tensors/x_train_mcmed.npy
+	env/bin/survhouse run mcmed --raw raw --out tensors; test -f tensors/x_train_mcmed.npy; \
+	env/bin/survhouse init study; mv study moved; cd moved; ../env/bin/dbt seed --target mcmed --quiet
 
 .venv/.setup: pyproject.toml constraints.txt
 	@$(or $(PYTHON),false) $(SUPPORTED) || { \
@@ -52,4 +53,5 @@ wheel-test: .venv/.setup
 
 .venv/.develop: .venv/.setup
 	$(BIN)/pip install -q -c constraints.txt -e '.[models,radiology,spark,dev]'
+	$(BIN)/pip install -q --upgrade --no-warn-conflicts --target .venv/duckdb1 duckdb==1.4.5 # the tests open warehouses with it
 	touch $@

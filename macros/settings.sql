@@ -35,5 +35,5 @@
 
 {% macro stop_at_faults() %}
     {% set faults = run_query('select fault from ' ~ this ~ ' order by fault').columns[0].values() if execute %}
-    {% if faults %}{% do refuse(faults | join('\n')) %}{% endif %}
+    {% if faults and not flags.EMPTY %}{% do refuse(faults | join('\n')) %}{% endif %}
 {% endmacro %}

@@ -3,6 +3,7 @@
 {% set keys = {
     'code_map or concepts': (ref('int_codes'), 'source, code'),
     'outcomes': (ref('int_outcome_rules'), 'event'),
+    'outcome_predicates': (ref('outcome_predicates'), 'outcome'),
 } %}
 
 -- Everything joins on the stay and splits on the patient.

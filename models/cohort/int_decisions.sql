@@ -11,11 +11,12 @@ with facts as (
         splits.split,
         splits.patient_split,
         passed.stay_id is not null as passes_filter,
-        cast(candidates.stay_id as string) in (select listed.stay_id from {{ listed_stays() }} as listed) is true as is_listed
+        listed.stay_id is not null as is_listed
     from {{ ref('int_candidates') }} as candidates
     inner join {{ ref('input_stays') }} as stays on candidates.stay_id = stays.stay_id
     inner join {{ ref('int_outcomes') }} as outcomes on candidates.stay_id = outcomes.stay_id
     inner join {{ ref('int_splits') }} as splits on candidates.stay_id = splits.stay_id
+    left join {{ listed_stays() }} as listed on cast(candidates.stay_id as string) = listed.stay_id
     left join {{ ref('cohort_filter') }} as passed
         on candidates.stay_id = passed.stay_id and candidates.landmark_hours = passed.landmark_hours
 )

@@ -34,9 +34,10 @@ def values_hidden() -> Iterator[None]:
         before, _, ours = str(error).partition("survhouse: ")
         if before == "Invalid Input Error: ":  # from the macro `fail`
             refuse(ours)
+        _, line, sql = str(error).rpartition("\n\nLINE ")  # where in the query, if DuckDB says
         raise DbtRuntimeError(
             f"A value has the wrong type or size for its use, or breaks a constraint "
             f"({type(error).__name__}). In cohort_filter or criterion, put quotes around text and ids. "
             "Otherwise, look for an impossible number in the raw files. "
-            "The value may be a patient's, so only `survhouse sql` would show it."
+            "The value may be a patient's, so only `survhouse sql` would show it." + (line and line + sql)
         ) from None

@@ -1,12 +1,13 @@
 """Make a study: a small dbt project that has survhouse as a package."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import yaml
 
 from survhouse.errors import SurvhouseError
-from survhouse.settings.project import PACKAGE_DIR, STUDY_FILE, link_package, project_file
+from survhouse.settings.project import PACKAGE_DIR, STUDY_FILE, link_package, project_file, sources_files
 from survhouse.settings.study import checked_study
 
 _PROJECT = """\
@@ -15,6 +16,9 @@ profile: survhouse
 
 flags:
   send_anonymous_usage_stats: false
+  # survhouse's models read this project's seeds, on purpose.
+  require_ref_searches_node_package_before_root: false
+  warn_error_options: {{silence: [PackageNodeDependsOnRootProjectNode]}}
 
 # Settings go in study.yml. These variables name seeds or models of yours:
 # vars:
@@ -68,10 +72,10 @@ def init(folder: str | Path) -> Path:
 def _name_from(folder_name: str) -> str:
     """dbt names its project, and we the study's schema, with letters, digits and _."""
     name = "_".join(re.findall("[a-z0-9]+", folder_name.lower()))[:30]
-    try:
-        return checked_study(name if name not in ("survhouse", "dbt") and len(name) > 1 else "")
-    except SurvhouseError:
-        return f"study_{name}_"
+    with suppress(SurvhouseError):
+        if len(name) > 1 and name not in ("survhouse", "dbt", *sources_files()):
+            return checked_study(name)
+    return f"my_{name}_study"
 
 
 def _ours(path: str) -> str:

@@ -1,9 +1,10 @@
 """From raw files to tensors in one call."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from threading import Thread
 from typing import Any
 
 from survhouse.errors import SurvhouseError
@@ -35,26 +36,17 @@ def run(
     out = out or chosen.out
     if not out:
         raise SurvhouseError("Name the folder for the tensors with --out.")
-    # The export's libraries are slow to import, and this process is idle while dbt starts.
-    Thread(target=import_module, args=["survhouse.exporting"]).start()
-    if engine == "spark":
-        build_on_spark(
-            dataset,
-            raw,
-            chosen.sql,
-            inputs=inputs,
-            profiles_dir=profiles_dir,
-            home=home,
-            full_refresh=full_refresh,
-        )
-    elif engine != "duckdb":
+    if engine not in ("duckdb", "spark"):
         raise SurvhouseError(f"Unknown engine {engine!r}. Choose duckdb or spark.")
-    elif inputs or profiles_dir:
+    if engine == "duckdb" and (inputs or profiles_dir):
         raise SurvhouseError("--inputs and --profiles-dir are for Spark. Add --engine spark.")
-    else:
-        build(dataset, raw, chosen.sql, home=home, full_refresh=full_refresh)
-    from survhouse.exporting import export
-
-    return export(
+    on_spark = partial(build_on_spark, inputs=inputs, profiles_dir=profiles_dir)
+    with ThreadPoolExecutor(1) as idle:
+        # The export's libraries are slow to import, and this process only waits for dbt.
+        exporting = idle.submit(import_module, "survhouse.exporting")
+        (on_spark if engine == "spark" else build)(
+            dataset, raw, chosen.sql, home=home, full_refresh=full_refresh
+        )
+    return exporting.result().export(
         dataset, out, chosen.export, home=home, study=chosen.sql.get("study"), file_names=chosen.file_names
     )

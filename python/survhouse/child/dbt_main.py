@@ -21,7 +21,8 @@ def _end_with(parent: int) -> None:
 
 
 def become_child() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # `build` answers Ctrl-C, and ends this process
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # end at once, in silence: the parent answers Ctrl-C
     Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     # Once the build is killed, its closed pipe and dbt's leftover semaphores are no news.
     logging.raiseExceptions = False

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what ranks the models: probability (the default), ranking, time, calibration or decision",
     )
     add(
-        "--times", type=_hours, metavar="H,H", help="hours for AUC, calibration and net benefit (the horizon)"
+        "--times", type=_names, metavar="H,H", help="hours for AUC, calibration and net benefit (the horizon)"
     )
     add("--threshold", type=float, metavar="RISK", help="the risk at which you would act (0.1)")
     add("--by", type=_names, action="extend", metavar="COLUMN", help="also score subgroups, such as sex,race")
@@ -47,10 +47,3 @@ def main(args: argparse.Namespace) -> None:
 
 def _names(text: str) -> list[str]:
     return text.replace(",", " ").split()
-
-
-def _hours(text: str) -> list[float]:
-    try:
-        return [float(hour) for hour in _names(text)]
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a list of hours, such as 48,120") from None

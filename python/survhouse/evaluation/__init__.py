@@ -5,7 +5,7 @@ export + predictions -> models -> cohorts -> measures, once and for each resampl
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -71,12 +71,13 @@ def evaluate(
     The options are those of `survhouse evaluate`. `times` defaults to the horizon.
     """
     tensors = tensors if isinstance(tensors, Tensors) else load(tensors)
-    end = float(tensors.horizon if horizon is None else horizon)
-    times = [end] if times is None else sorted({float(time) for time in times})
-    by = [by] if isinstance(by, str) else list(by)
-    options = Options(
-        split, end, times, goal, float(threshold), by, censoring, int(resamples), bootstrap_by, int(seed)
+    end = tensors.horizon if horizon is None else horizon
+    options = Options.parse(
+        {"split": split, "horizon": end, "times": [end] if times is None else times, "goal": goal}
+        | {"threshold": threshold, "by": by, "censoring": censoring, "resamples": resamples}
+        | {"bootstrap_by": bootstrap_by, "seed": seed}
     )
+    options.times, split = sorted(set(options.times)), options.split
     options.check(tensors.horizon, list(tensors.test.groups))
     models, scored = match(predictions, tensors, split, horizon, ignore_unknown_stays)
     clusters = _clusters(scored, options)
@@ -95,7 +96,7 @@ def evaluate(
 
     settings = {
         "format_version": FORMAT_VERSION,
-        **asdict(options),
+        **options.model_dump(),
         "models": list(assumptions),
         "notes": list(_notes(models, scored, clusters, options)),
         "task": task_of(tensors.manifest["settings"], tensors.causes.values()),

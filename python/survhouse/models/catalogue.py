@@ -1,16 +1,18 @@
 """Models by name, and their options. A model's libraries are imported only when it is chosen."""
 
-import math
 import re
 import runpy
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from survhouse.errors import SurvhouseError, require_extra
 from survhouse.models.protocol import Model
+from survhouse.settings.declared import checked, one_of
 
 DEFAULT = "blend"
 BACKBONES = ("mlp", "resnet", "gru", "transformer")
@@ -27,18 +29,17 @@ MODELS = {
     "deepsurv": ("pycox_models", "DeepSurv", ["torch", "pycox"]),
     **dict.fromkeys(BACKBONES, ("network", "Network", ["torch"])),
 }
-# Every other number must be above 0.
-_RANGES = {
-    "dropout": (0, 0.95),
-    "alpha": (0, 1),
-    "sigma": (0.02, math.inf),  # below this, exp(1 / sigma) overflows
-    "l1_ratio": (1e-6, 1),
-    "weight_decay": (0, math.inf),
-    "leaf_penalty": (0, math.inf),
-    "leaves": (2, 100_000),
-    "periods": (1, 100),
-    "width": (1, 16_384),
-    "layers": (1, 100),
+_LIMITS: dict[str, dict[str, Any]] = {  # every other number must be above 0
+    "dropout": {"ge": 0, "le": 0.95},
+    "alpha": {"ge": 0, "le": 1},
+    "sigma": {"ge": 0.02},  # below this, exp(1 / sigma) overflows
+    "l1_ratio": {"ge": 1e-6, "le": 1},
+    "weight_decay": {"ge": 0},
+    "leaf_penalty": {"ge": 0},
+    "leaves": {"ge": 2, "le": 100_000},
+    "periods": {"ge": 1, "le": 100},
+    "width": {"ge": 1, "le": 16_384},
+    "layers": {"ge": 1, "le": 100},
 }
 
 
@@ -53,10 +54,7 @@ def create(model: str | Model, options: Mapping[str, Any]) -> Model:
         raise SurvhouseError(
             f"{name} has no option {min(unknown)!r}. It has: {', '.join([*defaults, *MODALITIES])}."
         )
-    values = {key: parse(key, value, defaults[key]) for key, value in options.items()}
-    if name in MODELS:
-        for key, value in values.items():
-            _check(key, value)
+    values = {key: _typed(key, value, defaults[key], name in MODELS) for key, value in options.items()}
     return replace(made, **values) if values else made  # type: ignore[type-var]
 
 
@@ -68,7 +66,9 @@ def name_of(model: str | Model) -> str:
 
 def options_of(model: Model) -> dict[str, Any]:
     """A dataclass's plain fields. A network's backbone is its name, and so no option."""
-    values = {name: getattr(model, name) for name in _field_names(model)}
+    values = (
+        {field.name: getattr(model, field.name) for field in fields(model)} if is_dataclass(model) else {}
+    )
     return {
         key: value
         for key, value in values.items()
@@ -79,35 +79,16 @@ def options_of(model: Model) -> dict[str, Any]:
 def split_settings(settings: Mapping[str, Any] | None) -> tuple[dict[str, Any], list[str]]:
     """The model's options, and the modalities that are switched off."""
     options = dict(settings or {})
-    return options, [name for name in MODALITIES if not parse(name, options.pop(name, True), True)]
+    return options, [name for name in MODALITIES if not checked(name, options.pop(name, True), bool)]
 
 
-def parse(key: str, value: Any, default: Any) -> Any:
-    """A value or its text, as the type of its default."""
-    text = str(value).strip()
-    try:
-        if isinstance(default, bool):
-            return {"true": True, "false": False}[text.lower()]
-        return type(default)(text)
-    except (KeyError, ValueError):
-        kind = {bool: "true or false", int: "a whole number"}.get(type(default), "a number")
-        raise SurvhouseError(f"{key} must be {kind}, not {value!r}.") from None
-
-
-def _field_names(model: object) -> list[str]:
-    return [field.name for field in fields(model)] if is_dataclass(model) else []
-
-
-def _check(key: str, value: Any) -> None:
-    if key == "loss" and value not in LOSSES:
-        raise SurvhouseError(f"loss must be one of {', '.join(LOSSES)}, not {value!r}.")
-    if key in _RANGES:
-        low, high = _RANGES[key]
-        if not (low <= value <= high and math.isfinite(value)):
-            allowed = f"from {low:g} to {high:g}" if high < math.inf else f"at least {low:g}"
-            raise SurvhouseError(f"{key} must be {allowed}, not {value}.")
-    elif not isinstance(value, str) and not 0 < value < math.inf:
-        raise SurvhouseError(f"{key} must be above 0, not {value}.")
+def _typed(key: str, value: Any, default: Any, is_ours: bool) -> Any:
+    """A value or its text, as the type of its default. A user's own model has no limits."""
+    if isinstance(default, str):
+        return checked(key, value, one_of(*LOSSES)) if is_ours and key == "loss" else str(value).strip()
+    kind: Any = next(kind for kind in (bool, int, float) if isinstance(default, kind))
+    limits = _LIMITS.get(key, {"gt": 0}) if is_ours else {"allow_inf_nan": True} if kind is float else {}
+    return checked(key, value, Annotated[kind, Field(**limits)])
 
 
 def _instance(name: str) -> Any:

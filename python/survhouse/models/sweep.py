@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from pydantic import PositiveInt, conlist
 from tabulate import tabulate
 from tqdm import tqdm
 
@@ -20,6 +21,7 @@ from survhouse.models.scoring import CRITERIA, MEASURES, scores
 from survhouse.models.training import RUN_FILES, open_export, write_run
 from survhouse.outputs import private_folder
 from survhouse.overwriting import require_writable, results_folder
+from survhouse.settings.declared import checked, one_of
 from survhouse.spreadsheet import write_csv
 from survhouse.tensors.load import Tensors
 
@@ -55,8 +57,7 @@ def sweep(
     tensors = open_export(tensors)
     grid = list(product(_chosen("losses", losses, LOSSES), _chosen("backbones", backbones, BACKBONES)))
     fixed, without = catalogue.split_settings(settings)
-    if trials < 1:
-        raise SurvhouseError(f"trials must be at least 1, not {trials}.")
+    trials = checked("trials", trials, PositiveInt)
     if "loss" in fixed:
         raise SurvhouseError("A sweep varies the loss. To narrow it, use --losses.")
     for _, backbone in grid:
@@ -111,9 +112,8 @@ def summarise(rows: list[dict[str, Any]]) -> dict[str, float | None]:
 
 
 def _chosen(name: str, values: Sequence[str], known: Sequence[str]) -> list[str]:
-    if not values or not set(values) <= set(known):
-        raise SurvhouseError(f"{name} must be a list of some of {', '.join(known)}; got {values!r}.")
-    return [value for value in known if value in values]
+    chosen = checked(name, values, conlist(one_of(*known), min_length=1))
+    return [value for value in known if value in chosen]
 
 
 def _require_scorable(problem: Problem, tensors: Tensors) -> None:

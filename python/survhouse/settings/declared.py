@@ -6,7 +6,15 @@ from difflib import get_close_matches
 from types import NoneType
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    create_model,
+    field_validator,
+)
 from pydantic_core import ErrorDetails
 
 from survhouse.errors import SurvhouseError
@@ -70,13 +78,25 @@ class Declared(BaseModel):
             return f"{name} is an empty list. Name at least one value, or leave it out."
         if error["type"] == "too_long":
             return f"{name} has more than {details['max_length']:,} values. Use fewer."
+        details = {
+            key: int(cell) if isinstance(cell, float) and cell % 1 == 0 else cell
+            for key, cell in {**details, "given": error["input"]}.items()
+        }
         must_be = _MUST_BE.get(error["type"], "valid").format(**details)
-        given = (
-            int(error["input"])
-            if isinstance(error["input"], float) and error["input"] % 1 == 0
-            else error["input"]
+        return (
+            f"{name} is '{details['given']}', but must be {must_be}." if must_be else f"{name} needs a value."
         )
-        return f"{name} is '{given}', but must be {must_be}." if must_be else f"{name} needs a value."
+
+
+def checked(name: str, value: Any, kind: Any) -> Any:
+    """One value as `kind`, where that is known only as the program runs."""
+    one: Any = create_model("One", __base__=Declared, value=(kind, ...))
+    one.called = name
+    return one.parse({"value": value}).value
+
+
+def one_of(*choices: str) -> Any:
+    return Literal[choices]
 
 
 def require_known(names: Collection[str], known: Collection[str]) -> None:

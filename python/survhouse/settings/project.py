@@ -20,8 +20,7 @@ STUDY_FILE = "study.yml"
 
 def project_dir() -> Path:
     """The clone or study that holds the current folder, as dbt finds it; else the installed project."""
-    start = Path(os.environ.get("SURVHOUSE_PROJECT") or ".").resolve()
-    for folder in (start, *start.parents):
+    for folder in (_here(), *_here().parents):
         if project_file(folder).get("profile") == "survhouse" or (folder / PACKAGE_LINK).is_dir():
             return folder
     return PACKAGE_DIR
@@ -49,8 +48,10 @@ def link_package(study: Path | None = None) -> None:
 
 
 def require_no_stray_seeds() -> None:
-    stray = [seed.name for seed in PACKAGE_DIR.glob("seeds/*.csv") if Path("seeds", seed.name).is_file()]
-    if stray and project_dir() != Path.cwd():
+    stray = [
+        seed.name for seed in PACKAGE_DIR.glob("seeds/*.csv") if (_here() / "seeds" / seed.name).is_file()
+    ]
+    if stray and project_dir() != _here():
         raise SurvhouseError(
             f"seeds/{min(stray)} would not be used, because this folder is not a study. "
             "Make it one with `survhouse init .`, or run from another folder."
@@ -74,10 +75,15 @@ def is_own_variable(name: str) -> bool:
     return any(use.search(file.read_text(encoding="utf-8", errors="replace")) for file in files)
 
 
+def sources_files() -> dict[str, Path]:
+    """By data set."""
+    roots = (PACKAGE_DIR, project_dir())
+    return {path.parent.name: path for root in roots for path in root.glob("models/staging/*/sources.yml")}
+
+
 def source_of(dataset: str) -> dict[str, Any]:
     """The data set's entry in its sources.yml: its files, their columns and its own settings."""
-    roots = (PACKAGE_DIR, project_dir())
-    files = {path.parent.name: path for root in roots for path in root.glob("models/staging/*/sources.yml")}
+    files = sources_files()
     if dataset not in files:
         raise SurvhouseError(f"Unknown data set {dataset!r}. Choose one of: {', '.join(sorted(files))}.")
     return _read(files[dataset], files[dataset].stat().st_mtime_ns)["sources"][0]
@@ -89,6 +95,10 @@ def declared_by(dataset: str) -> dict[str, Any]:
 
 def model_names(*folders: str) -> list[str]:
     return sorted(path.stem for folder in folders for path in PACKAGE_DIR.glob(f"models/{folder}/*.sql"))
+
+
+def _here() -> Path:
+    return Path(os.environ.get("SURVHOUSE_PROJECT") or ".").resolve()
 
 
 @cache

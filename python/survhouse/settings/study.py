@@ -181,6 +181,8 @@ def resolve(
             f"Setting preset: {dataset} has no preset '{preset}'. It has: {', '.join(presets) or 'none'}."
         )
     settings = settings_of(declared, {**presets.get(preset, {}), **defaults}).parse(given)
+    if settings.study == dataset:  # DuckDB could not tell the schema from the database
+        raise SurvhouseError(f"A study cannot have its data set's name. Choose another, such as {dataset}_1.")
     return {"dataset": dataset, **settings.model_dump(warnings=False)}
 
 

@@ -25,7 +25,11 @@ from survhouse.warehouse.raw_store import parsed_files
 
 _STAGING_ONLY = ("--select", "+input_*", "+path:models/staging", "--indirect-selection", "cautious")
 # No input can break these tests: only a change to survhouse's own SQL could.
-_WITHOUT_INVARIANTS = ("--exclude", "tag:invariant", "package:survhouse,resource_type:unit_test")
+_WITHOUT_INVARIANTS = (
+    "--exclude",
+    "package:survhouse,tag:invariant",
+    "package:survhouse,resource_type:unit_test",
+)
 
 
 def build(

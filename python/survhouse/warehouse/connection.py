@@ -11,6 +11,7 @@ import duckdb
 from survhouse.errors import SurvhouseError
 from survhouse.outputs import private_folder, staged_files
 from survhouse.settings.config import study_of
+from survhouse.settings.project import study_dir
 from survhouse.warehouse.upgrade import STORAGE_VERSION, is_of_first_release, upgrade
 
 _WRITE_FAULTS = {
@@ -20,8 +21,9 @@ _WRITE_FAULTS = {
 
 
 def home_folder(home: str | Path | None = None) -> Path:
-    """The folder of warehouses and caches."""
-    return Path(home or os.environ.get("SURVHOUSE_HOME", "warehouse")).expanduser().resolve()
+    """The folder of warehouses and caches. A study has one, from whichever of its folders a command runs."""
+    usual = (study_dir() or Path()) / "warehouse"
+    return Path(home or os.environ.get("SURVHOUSE_HOME", usual)).expanduser().resolve()
 
 
 def warehouse_path(dataset: str, home: str | Path | None = None) -> Path:

@@ -35,6 +35,7 @@ class Record:
     settings: dict[str, Any] = field(default_factory=dict)  # those that its SQL read
     shared: str | None = None  # the shared table that this view keeps alive
     file: dict[str, Any] | None = None  # the raw file that it was parsed from
+    is_trial: bool = False  # as from `dbt run --empty`: its rows follow from no settings
 
     @property
     def comment(self) -> str:
@@ -94,6 +95,8 @@ def require_current(con: duckdb.DuckDBPyConnection, tables: Iterable[str] = RESU
         record, name = catalog.record(relation), _name(relation)
         if not record or not record.fingerprint:
             return f"{name} has not been built"
+        if record.is_trial:
+            return f"{name} was built with --empty or --sample"
         for setting, value in record.settings.items():
             if settings.get(setting) != value:
                 return f"the setting {setting} has changed since {name} was built"
@@ -113,8 +116,10 @@ def require_current(con: duckdb.DuckDBPyConnection, tables: Iterable[str] = RESU
 
 
 def drop_unused(con: duckdb.DuckDBPyConnection) -> None:
-    """Drop the shared tables that no study shows."""
+    """Drop the shared tables that no study shows. A trial's are no reason to lose those that it hides."""
     records = Catalog(con).records()
+    if any(record.is_trial for record in records.values()):
+        return
     kept = {record.shared for record in records.values()}
     for database, schema, name in (relation.rsplit(".", 2) for relation in records):
         if schema == SHARED and name not in kept:

@@ -37,10 +37,7 @@ class Step:
         self.content = sql  # the same in every study that would get the same rows
         for parent, fingerprint in fingerprints.items():
             self.content = self.content.replace(parent, fingerprint)
-        # The rows of a trial, such as `dbt run --empty`, follow from no settings.
-        self.record = Record(
-            "", fingerprints, {**(settings or {}), **({"--empty": True} if is_trial else {})}
-        )
+        self.record = Record("", fingerprints, settings or {}, is_trial=is_trial)
         self.depend_on(kind)
 
     def depend_on(self, fact: str) -> None:

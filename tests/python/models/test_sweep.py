@@ -177,7 +177,7 @@ def test_faults_are_named(tensors, swept, tmp_path):
         ((tensors, swept, FIXED | {"epochs": 3}), GRID, "begun with another epochs"),
         ((seeded_export(tmp_path, stays=300), swept, FIXED), GRID, "begun with another export"),
         ((eventless, tmp_path / "a"), one, "too few events"),
-        ((tensors, tmp_path / "b"), {"losses": ["cox"]}, "losses must be"),
+        ((tensors, tmp_path / "b"), {"losses": ["cox"]}, "losses is 'cox', but must be"),
         ((tensors, tmp_path / "c", {"learning_rate": 1e30}), one, "NaN in every trial"),
     ]:
         with pytest.raises(SurvhouseError, match=message):
