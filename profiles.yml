@@ -25,7 +25,7 @@ survhouse:
       type: spark
       method: session
       host: localhost # required, and unused in a session
-      schema: "survhouse_{{ env_var('SURVHOUSE_DATASET', 'spark') }}{{ '_' ~ var('study') if var('study', 'main') != 'main' }}"
+      schema: "survhouse_{{ env_var('SURVHOUSE_DATASET', 'spark') }}{{ '_' ~ var('study', 'main') if var('study', 'main') != 'main' }}"
       threads: 3
       server_side_parameters:
         spark.master: "local[{{ env_var('SURVHOUSE_THREADS', '*') }}]"

@@ -21,7 +21,7 @@
 
 
 {% macro quoted_name(name) -%}
-    {%- set mark = '`' if on_spark() else '"' -%}
+    {%- set mark = '`' if target.type == 'spark' else '"' -%}
     {{ mark ~ name | replace(mark, mark * 2) ~ mark }}
 {%- endmacro %}
 

@@ -1,9 +1,11 @@
 {# A seed's rows. A study's seed of the same name adds to ours, and replaces those that have its key. #}
 {% macro seed_rows(name, key, where='true') -%}
     {%- set ours, theirs = ref('survhouse', name), ref(name) -%}
+    {%- set is_extended = ours | string != theirs | string -%}
+    {%- if is_extended %}{% set theirs = survhouse.with_columns_of(ours, theirs) %}{% endif -%}
     (
-        select * from {{ theirs }} where {{ where }}
-        {%- if ours | string != theirs | string %}
+        select * from {{ theirs }} as theirs where {{ where }}
+        {%- if is_extended %}
         union all
         select * from {{ ours }} as ours
         where {{ where }} and not exists (
@@ -13,6 +15,18 @@
         {%- endif %}
     )
 {%- endmacro %}
+
+
+{# A study's seed may order its columns as it likes, and lack those that a later release added. #}
+{% macro with_columns_of(ours, theirs) %}
+    {% set wanted = adapter.get_columns_in_relation(ours) | map(attribute='name') | list if execute else [] %}
+    {% set found = adapter.get_columns_in_relation(theirs) | map(attribute='name') | list if wanted else [] %}
+    {% for name in found if name not in wanted %}
+        {% do survhouse.refuse('Your seed ' ~ ours.identifier ~ ' has a column ' ~ name ~ ', which is not one of: ' ~ wanted | join(', ') ~ '.') %}
+    {% endfor %}
+    {% set columns %}{% for name in wanted %}{{ 'null as ' if name not in found }}{{ name }}{{ ', ' if not loop.last }}{% endfor %}{% endset %}
+    {{ return('(select ' ~ columns ~ ' from ' ~ theirs ~ ')' if found else theirs) }}
+{% endmacro %}
 
 
 {% macro all_concepts() -%}

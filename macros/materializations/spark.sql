@@ -22,7 +22,7 @@
     {% set sql %}
         select
             {%- for name in seed.column_names %}
-                cast(col{{ loop.index }} as {{ types.get(name, 'string') }}) as {{ name }}{{ ',' if not loop.last }}
+                cast(col{{ loop.index }} as {{ types.get(name) or adapter.convert_type(seed, loop.index0) }}) as {{ survhouse.quoted_name(name) }}{{ ',' if not loop.last }}
             {%- endfor %}
         from values
             {%- for row in seed.rows or [[none] * seed.column_names | length] %}
@@ -37,12 +37,13 @@
 
 
 {% macro build_on_spark(kind, sql) %}
+    {{ run_hooks(pre_hooks) }}
     {% if kind == 'view' %}
         {% do run_query('create or replace view ' ~ this ~ ' as ' ~ sql) %}
     {% else %}
         {% do survhouse.replace_table(this.identifier, sql, this.schema) %}
     {% endif %}
-    {{ run_hooks(post_hooks, inside_transaction=false) }}
+    {{ run_hooks(post_hooks) }}
     {% do store_raw_result('main', message='OK', code='OK', rows_affected=none) %}
     {{ return({'relations': [this.incorporate(type=kind)]}) }}
 {% endmacro %}

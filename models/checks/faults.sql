@@ -1,4 +1,4 @@
-{{ config(materialized='cached_table', post_hook=after_commit('{{ survhouse.stop_at_faults() }}')) }}
+{{ config(materialized='cached_table', post_hook=make_hook_config('{{ survhouse.stop_at_faults() }}', on_spark())) }}
 
 with causes_first as (
     select fault from {{ ref('int_input_faults') }}

@@ -16,8 +16,7 @@ from dbt.flags import get_flags
 from survhouse.errors import SurvhouseError
 from survhouse.ingest.files import settings_for
 from survhouse.settings.config import own_variables, sql_settings, with_full_paths
-from survhouse.settings.project import declared_by
-from survhouse.settings.study import MAIN_STUDY
+from survhouse.settings.project import declared_by, usual_study
 from survhouse.spark.ready_layer import ReadyLayer
 
 _LOCK = RLock()  # dbt's threads share one Invocation
@@ -90,7 +89,7 @@ class Invocation:
     def _settings(self) -> dict[str, Any]:
         given = self._in_files | self.given
         if self.is_on_spark:
-            return self.layer.settings({"study": MAIN_STUDY} | given)
+            return self.layer.settings({"study": usual_study()} | given)
         settings = settings_for(self.dataset, {"study": self.schema} | given)
         if settings["study"] != self.schema:
             raise SurvhouseError(

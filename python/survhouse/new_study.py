@@ -20,6 +20,9 @@ flags:
   require_ref_searches_node_package_before_root: false
   warn_error_options: {{silence: [PackageNodeDependsOnRootProjectNode]}}
 
+unit_tests:
+  survhouse: {{+enabled: false}} # they stand in for survhouse's seeds, and not for yours
+
 # Settings go in study.yml. These variables name seeds or models of yours:
 # vars:
 #   stay_list: my_stays        # only its stay_ids may enter the cohort
@@ -30,6 +33,12 @@ _SETTINGS = """\
 # raw_dir: /data/eicu
 # outcome: death_or_discharge
 # landmark_hours: [12, 24, 48]
+"""
+_SPARK_SEEDS = """\
+{# On Spark, load seeds as survhouse does. dbt lets only the project itself choose that. #}
+{% materialization seed, adapter='spark' %}
+    {{ return(survhouse.materialization_seed_spark()) }}
+{% endmaterialization %}
 """
 _IGNORED = """\
 /dbt_packages/
@@ -55,6 +64,7 @@ def init(folder: str | Path) -> Path:
         "profiles.yml": _ours("profiles.yml").replace("var('study', 'main')", f"var('study', '{name}')"),
         STUDY_FILE: _SETTINGS,
         ".gitignore": _IGNORED,
+        "macros/spark_seeds.sql": _SPARK_SEEDS,
         "models/.gitkeep": "",
     }
     for seed in seeds["seeds"]:  # a header alone: rows added here join ours

@@ -6,9 +6,21 @@ import os
 import subprocess
 import sys
 from datetime import datetime, timedelta
+from pathlib import Path
+
+import pytest
 
 from survhouse.settings.project import PACKAGE_DIR, source_of
-from survhouse.warehouse.connection import connect
+from survhouse.warehouse.connection import connect, warehouse_path
+
+READ_EVERYTHING = """
+import sys, duckdb
+assert duckdb.__version__.startswith("1.4."), duckdb.__version__
+con = duckdb.connect(sys.argv[1], read_only=True)
+for schema, name in con.sql("select table_schema, table_name from information_schema.tables").fetchall():
+    print(f"{schema}.{name}", flush=True)
+    con.sql(f'select count(columns(*)) from "{schema}"."{name}"').fetchall()
+"""
 
 
 def write_raw(folder, dataset, tables):
@@ -35,6 +47,16 @@ def clock(start, shape="%Y-%m-%d %H:%M:%S"):
 def rows(dataset, home, query):
     with connect(dataset, home) as con:
         return con.sql(query).fetchall()
+
+
+def read_by_duckdb_1(dataset, home):
+    """Have DuckDB 1.4, as in R or DBeaver, read every table and view. Returns their names."""
+    if not (folder := Path(sys.prefix, "duckdb1")).is_dir():
+        pytest.skip("`make test` has not installed DuckDB 1.4")
+    read = [sys.executable, "-c", READ_EVERYTHING, warehouse_path(dataset, home)]
+    done = subprocess.run(read, env={"PYTHONPATH": str(folder)}, capture_output=True, text=True)
+    assert done.returncode == 0, f"{done.stdout.split()[-1:]}: {done.stderr}"
+    return done.stdout.split()
 
 
 def command(*arguments, home, **environment):

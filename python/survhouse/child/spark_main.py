@@ -32,7 +32,14 @@ def main() -> int:
             if not invoke_dbt():
                 return 1
             fetch(get_adapter_by_type("spark"), con, os.environ["SURVHOUSE_STUDY"])
-    except (SurvhouseError, DbtRuntimeError, PySparkException, Py4JError, duckdb.IOException) as error:
+    except (
+        SurvhouseError,
+        DbtRuntimeError,
+        PySparkException,
+        Py4JError,
+        duckdb.IOException,
+        duckdb.CatalogException,
+    ) as error:
         print(error)
         return 1
     finally:

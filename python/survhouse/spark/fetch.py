@@ -11,6 +11,7 @@ from pyspark.sql import SparkSession
 from tqdm import tqdm
 
 from survhouse.settings.project import model_names
+from survhouse.warehouse.connection import read_settings
 from survhouse.warehouse.lineage import RESULTS, ROW_RESULTS, Catalog, Record
 
 _ROW_TABLES = (*ROW_RESULTS, "exclusions")
@@ -26,7 +27,7 @@ def fetch(adapter: Any, con: duckdb.DuckDBPyConnection, study: str) -> None:
     con.execute(f'create schema if not exists "{study}"; use "{database}"."{study}"')
     con.execute(f'drop table if exists "{database}"."{study}".settings')
     catalog = Catalog(con)
-    for name in model_names("inputs", "concepts", "cohort", "features", "summaries"):
+    for name in model_names("*"):
         if catalog.record(f"{database}.{study}.{name}"):
             con.execute(f'drop {catalog.kind(f"{database}.{study}.{name}")} "{database}"."{study}".{name}')
     with (
@@ -36,12 +37,14 @@ def fetch(adapter: Any, con: duckdb.DuckDBPyConnection, study: str) -> None:
         for name in (*RESULTS, "exclusions", "settings"):
             columns = _cursor(adapter, f"describe query select * from {schema}.{name}").fetchall()
             con.execute(f"create table {name} ({', '.join(f'{row[0]} {row[1]}' for row in columns)})")
-            con.execute(f"comment on table {name} is {Record('from Spark').comment}")
             names = [row[0] for row in columns]
             for source in _pieces(adapter, schema, name):
                 piece = _rows(adapter, names, source)
                 con.from_arrow(piece).insert_into(name)
                 bar.update(len(piece))
+    record = Record("from Spark", settings=read_settings(con))  # out of date once any setting changes
+    for name in (*RESULTS, "exclusions"):
+        con.execute(f"comment on table {name} is {record.comment}")
     con.commit()
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from handmade import read_by_duckdb_1
 from survhouse.errors import SurvhouseError
 from survhouse.pipeline import run
 from survhouse.settings.project import PACKAGE_DIR
@@ -89,6 +90,10 @@ def long(home, tmp_path_factory):
     return tensors, {
         name: query(home, f"select {columns} from {name}") for name, columns in selections.items()
     }
+
+
+def test_duckdb_1_reads_the_warehouse(long, home):
+    assert "main.windows" in read_by_duckdb_1("custom", home)
 
 
 def test_labels_and_cohort(long):

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from handmade import read_by_duckdb_1
 from survhouse.errors import SurvhouseError
 from survhouse.warehouse.build import build
 from survhouse.warehouse.check import check
@@ -118,6 +119,7 @@ def test_outcome_codes_and_listed_splits(raw, home):
         "meds", home, "select stay_id, split, duration_hours, event from labels natural join cohort"
     )
     assert labels == [("1-1", "train", 30, 1), ("2-1", "val", 50, 2), ("3-1", "test", 45, 0)]
+    assert "main.windows" in read_by_duckdb_1("meds", home)
     assert query("meds", home, "select value from windows where feature = 'LOINC/8867-44'") == [(200,)]
 
 

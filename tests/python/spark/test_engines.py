@@ -1,16 +1,20 @@
 """Spark, in local mode on loopback, against DuckDB on the same data."""
 
+import json
 import shutil
 import subprocess
 import sys
 
 import duckdb
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import survhouse
 from handmade import command, rows
 from survhouse import SurvhouseError
+from survhouse.new_study import init
 from survhouse.spark.build import build_on_spark
 
 pytest.importorskip("dbt.adapters.spark", reason="the extra `spark` is not installed")
@@ -50,7 +54,8 @@ def home(tmp_path_factory):
 
 
 def tables_of(dataset, home):
-    return {table: rows(dataset, home, f"from {table} order by all") for table in TABLES}
+    found = {table: rows(dataset, home, f"from {table} order by all") for table in TABLES}
+    return found | {"settings": [row[:2] for row in found["settings"]]}  # a layer needs no raw_dir given
 
 
 def close_to(value):
@@ -65,10 +70,21 @@ def assert_same(found, expected):
             assert ours == theirs or ours == tuple(map(close_to, theirs)), table
 
 
+def as_of_format_1(layer):
+    """Release 0.1.0 wrote no input_readings."""
+    (layer / "input_readings.parquet").unlink()
+    origin = json.loads(pq.ParquetFile(layer / "input_origin.parquet").read()["origin"][0].as_py())
+    pq.write_table(
+        pa.table({"origin": [json.dumps(origin | {"format_version": 1})]}), layer / "input_origin.parquet"
+    )
+
+
 def compare(dataset, raw, settings, home, layer):
     survhouse.build(dataset, raw, settings, home=home)
     expected = tables_of(dataset, home)
     survhouse.inputs(dataset, layer, home=home)
+    if dataset == "mimiciv":
+        as_of_format_1(layer)
     (home / f"{dataset}.duckdb").unlink()
     build_on_spark(dataset, None, settings, inputs=layer, home=home)
     assert_same(tables_of(dataset, home), expected)
@@ -152,6 +168,24 @@ def test_custom_gives_the_same_tensors(own_run):
             np.testing.assert_array_equal(ours, theirs)
 
 
+def test_a_study_on_a_layer_of_your_own(own_run, home, tmp_path, monkeypatch):
+    """Such a layer has no record of its origin, and need have no input_readings."""
+    ours = shutil.ignore_patterns("input_origin.*", "input_readings.*", ".*")
+    layer = shutil.copytree(home / "spark/custom_inputs", tmp_path / "layer", ignore=ours)
+    monkeypatch.chdir(study := init(tmp_path / "frail"))
+    (study / "seeds/mine.csv").write_text("stay_id,frailty,note\n011,2.5,it's\n012,,\n")
+    (study / "seeds/mine.yml").write_text("seeds: [{name: mine, config: {column_types: {stay_id: string}}}]")
+    with (study / "dbt_project.yml").open("a") as file:
+        file.write("vars: {stay_columns: mine}\n")
+    settings = {"max_horizon_hours": 72, "landmark_hours": 1, "icd": False}
+    build_on_spark("custom", None, settings, inputs=layer, home=tmp_path / "home")
+    own = "select stay_id, value, category from statics where feature in ('frailty', 'note') order by feature"
+    assert rows("custom", tmp_path / "home", own) == [("011", 2.5, None), ("011", None, "it's")]
+    assert rows("custom", tmp_path / "home", "select count(*) > 0, current_schema() from windows") == [
+        (True, "frail")
+    ]
+
+
 def test_no_earlier_model_outlives_a_fetch(own_run, home, tmp_path):
     names = {name for (name,) in rows("custom", home, "show tables")}
     assert "raw_custom__measurements" in names
@@ -164,6 +198,13 @@ def test_spark_tables_are_private(own_run, home):
     files = list((home / "spark").glob("*.db/*/*.parquet"))
     assert files
     assert all(file.stat().st_mode & 0o077 == 0 for file in files)
+
+
+def test_results_from_spark_are_out_of_date_after_other_staging(own_run, own_tables, home, tmp_path):
+    shutil.copy(home / "custom.duckdb", tmp_path)
+    survhouse.build("custom", own_tables, {"max_horizon_hours": 50}, home=tmp_path, staging_only=True)
+    with pytest.raises(SurvhouseError, match="cohort is out of date"):
+        survhouse.export("custom", tmp_path / "out", home=tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A warehouse of release 0.1.0 is rebuilt in place. This one stands in for it, with its marks and names."""
 
 import duckdb
+import pytest
 
 import survhouse
 from handmade import read_by_duckdb_1, rows
@@ -29,8 +30,12 @@ def test_what_is_the_users_survives(tmp_path):
     raw = survhouse.synth("mcmed", tmp_path / "raw", stays=60)
     with duckdb.connect(tmp_path / "mcmed.duckdb") as con:
         con.execute(ITS_OWN + A_USERS)
+    with pytest.raises(survhouse.SurvhouseError, match=r'needs the name .*"state".*Rename yours'):
+        survhouse.build("mcmed", raw, home=tmp_path)
+    with duckdb.connect(tmp_path / "mcmed.duckdb") as con:
+        con.execute("alter table state rename to my_state")
     tensors = survhouse.run("mcmed", raw, tmp_path / "out", home=tmp_path)
     size = len(tensors.train) + len(tensors.val) + len(tensors.test)
-    kept = "select *, twice(2) from notes, state_before_upgrade, cohort_size, mine.cohort"
+    kept = "select *, twice(2) from notes, my_state, cohort_size, mine.cohort"
     assert rows("mcmed", tmp_path, kept) == [("kept", "Ohio", size, 7, 4)]
-    assert "notes" in read_by_duckdb_1(tmp_path / "mcmed.duckdb")
+    assert "main.notes" in read_by_duckdb_1("mcmed", tmp_path)

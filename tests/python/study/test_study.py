@@ -15,6 +15,7 @@ import pytest
 
 import fake_warehouse
 import survhouse
+from handmade import read_by_duckdb_1
 from project_files import changed_files
 from survhouse import SurvhouseError
 from survhouse.new_study import init
@@ -55,7 +56,7 @@ class Study:
             stderr=subprocess.STDOUT,
             text=True,
         )
-        assert done.returncode == status and "Traceback" not in done.stdout, done.stdout
+        assert done.returncode == status and "Traceback" not in done.stdout, done.stdout[-3000:]
         return done.stdout
 
     def build(self, **settings):
@@ -115,7 +116,7 @@ def test_run_gives_what_dbt_gave_and_treats_a_model_of_yours_as_dbt_does(built, 
     assert not changed_files(built / "tensors", study.folder / "out")
     assert study.rows("from mine, hooked") == [(*study.rows("select count(*) from cohort")[0], 3, 5, 12, 1)]
     assert "The test survhouse_grain_mine_mood failed" in study.type(*run, MOOD="null", status=1)
-    with pytest.raises(SurvhouseError, match="Unknown setting 'max_hour'. Did you mean max_hours"):
+    with pytest.raises(SurvhouseError, match=r"Unknown setting 'max_hour'. Did you mean max_hours"):
         study.build(max_hour=3)
 
 
@@ -166,10 +167,10 @@ def test_an_empty_run_is_never_exported_and_loses_no_parsed_file(built, study):
     assert not changed_files(built / "tensors", study.export())
 
 
-def test_deps_and_clean_harm_nothing_and_ls_shows_the_unit_tests(built, study):
+def test_deps_and_clean_harm_nothing(built, study):
     study.type("dbt", "deps")
     study.type("dbt", "clean")
-    assert "unit_test:survhouse." in study.type("dbt", "ls", "--resource-type", "unit_test")
+    assert "survhouse.cohort.labels" in study.type("dbt", "ls")
     assert not changed_files(built / "tensors", study.export())
 
 
@@ -183,7 +184,7 @@ def test_seed_rows_add_to_ours_and_replace_them(study):
         {"concept": "lactate", "kind": "dynamic", "unit": "mmol/L", "low": 0, "high": 77},
     )
     study.add("code_map", {"dataset": "eicu", "source": "lab", "code": "sodium", "concept": "salt"})
-    study.add("unit_conversions", {"concept": "salt", "shift": 0, "divisor": 2})
+    study.write({"seeds/unit_conversions.csv": "divisor,shift,concept\n2,0,salt\n"})  # by name, and fewer
     exit_ = {
         "datasets": "eicu",
         "outcome": "unit_exit",
@@ -249,7 +250,7 @@ def test_named_studies_share_what_they_can_and_leave_each_other_alone(built, stu
     assert wide["raw_eicu__patient"] == first["raw_eicu__patient"]
     assert not changed_files(built / "tensors", study.export())
     assert survhouse.load(study.export("later")).manifest["settings"]["landmark_hours"] == [24, 48]
-    with pytest.raises(SurvhouseError, match="no study absent.*later, sepsis, wide"):
+    with pytest.raises(SurvhouseError, match=r"no study absent.*later, sepsis, wide"):
         study.export("absent")
     with pytest.raises(SurvhouseError, match="cannot have its data set's name"):
         study.build(study="eicu")
@@ -332,6 +333,10 @@ def test_the_fake_warehouse_agrees_with_this_one(study, tmp_path):
             "select kind from features",
         ):
             assert set(con.sql(query).fetchall()) <= set(study.rows(query))
+
+
+def test_duckdb_1_reads_the_warehouse(study):
+    assert {"sepsis.windows", "sepsis_files.lab"} <= set(read_by_duckdb_1("eicu", study.folder / "warehouse"))
 
 
 def test_init_keeps_what_is_there(study):

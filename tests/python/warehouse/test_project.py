@@ -3,13 +3,12 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import survhouse
-from handmade import dbt, rows
+from handmade import dbt, read_by_duckdb_1, rows
 from survhouse.settings.project import PACKAGE_DIR
 
 
@@ -20,6 +19,7 @@ def test_unit_tests_pass_and_every_public_column_is_described(tmp_path):
     built = dbt("build", "--target", "mimiciv", "--vars", settings, home=home)
     assert built.returncode == 0, built.stdout
     assert re.search(r"\d+ unit tests", built.stdout)
+    assert "unit_test:survhouse." in dbt("ls", "--target", "mimiciv", "--vars", settings, home=home).stdout
 
     documented = dbt("docs", "generate", "--target", "mimiciv", home=home)
     assert documented.returncode == 0, documented.stdout
@@ -39,16 +39,12 @@ def test_unit_tests_pass_and_every_public_column_is_described(tmp_path):
     assert set(columns) - described == set()
     lineage = manifest["parent_map"]["model.survhouse.raw_mimiciv__chartevents"]
     assert "source.survhouse.mimiciv.chartevents" in lineage
+    assert "main.windows" in read_by_duckdb_1("mimiciv", home)
 
 
 def test_the_recipes_run(tmp_path):
-    for folder in ("models", "macros", "seeds", "tests/generic", "python"):
-        shutil.copytree(PACKAGE_DIR / folder, tmp_path / folder)
-    for file in ("dbt_project.yml", "profiles.yml"):
-        shutil.copy(PACKAGE_DIR / file, tmp_path)
     blocks = re.findall(r"```sh\n(.*?)```", (PACKAGE_DIR / "docs/recipes.md").read_text(), re.DOTALL)
     environment = os.environ | {
-        "PYTHONPATH": str(tmp_path / "python"),  # so that the copy's seeds are the ones in use
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "SURVHOUSE_HOME": str(tmp_path / "warehouse"),
     }
@@ -59,10 +55,8 @@ def test_the_recipes_run(tmp_path):
     assert result.stderr.count("Read lab ") == 2
     assert result.stderr.count("Read vital_periodic ") == 1
     assert " 0 rows" not in result.stdout
-    sizes = {
-        name: len(survhouse.load(tmp_path / "demo/recipes" / name).train) for name in ("tensors", "sepsis")
-    }
+    sizes = {name: len(survhouse.load(tmp_path / "recipes" / name).train) for name in ("tensors", "sepsis")}
     assert 0 < sizes["sepsis"] < sizes["tensors"]
-    extended = survhouse.load(tmp_path / "demo/recipes/extended")
+    extended = survhouse.load(tmp_path / "recipes/extended")
     assert extended.causes == {1: "left the unit"}
     assert "mch" in [feature["name"] for feature in extended.manifest["features"]]
