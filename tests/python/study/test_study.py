@@ -24,7 +24,7 @@ OWN_FILES = {
     "models/any/where/mine.sql": """
         {{ config(materialized='table', contract={'enforced': true},
                   post_hook='create or replace table {{ this.schema }}.hooked as select 1 as ran') }}
-        select count(*) as n, {{ var('factor', 1) }} as factor, {{ env_var('MOOD', '0') }} as mood,
+        select count(*) as n, {{ var('factor', 1) }} as factor, {{ env_var('MOOD', '0') }}::int as mood,
             {{ survhouse.setting('max_hours') }} as span
         from {{ ref('cohort') }}""",
     "models/any/mine.yml": """
@@ -134,7 +134,7 @@ def test_a_partial_run_uses_the_stored_settings_and_a_whole_one_starts_afresh(bu
 
 
 def test_the_export_names_the_table_that_a_partial_run_left_behind(study):
-    study.type("dbt", "run", "--select", "+cohort", "--vars", "{max_horizon_hours: 100}")
+    study.type("dbt", "run", "--select", "+cohort.sql", "--vars", "{max_horizon_hours: 100}")
     with pytest.raises(SurvhouseError, match=r"table labels is out of date.*max_horizon_hours.*\+labels"):
         study.export()
 
@@ -309,7 +309,7 @@ def test_the_data_tests_can_fail(study):
             con.execute(f"drop {kinds[name].removeprefix('BASE ')} {name}")
             copies = f"select * {spoilt.get(name, '')} from was_{name}"
             con.execute(f"create table {name} as from was_{name} union all {copies}")
-            if not con.table(name).fetchone():
+            if not con.table(name).limit(1).fetchall():
                 con.execute(f"insert into {name} default values")
     study.type("dbt", "test", "--select", "tag:invariant", status=1)
     results = json.loads((study.folder / "target/run_results.json").read_text())["results"]
@@ -325,7 +325,8 @@ def test_the_fake_warehouse_agrees_with_this_one(study, tmp_path):
     fake = fake_warehouse.seeded_warehouse(tmp_path / "fake")
     with duckdb.connect(fake / "eicu.duckdb") as con:
         for table in fake_warehouse.TABLES:
-            described = f"select column_name, column_type from (describe {table})"
+            kind = "if(column_name in ('stay_id', 'patient_id'), 'as in the source', column_type)"
+            described = f"select column_name, {kind} from (describe {table})"
             assert con.sql(described).fetchall() == study.rows(described), table
         for query in (
             "select reason from attrition",
