@@ -1,12 +1,13 @@
 """Make a study: a small dbt project that has survhouse as a package."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import yaml
 
 from survhouse.errors import SurvhouseError
-from survhouse.settings.project import PACKAGE_DIR, STUDY_FILE, link_package, project_file
+from survhouse.settings.project import PACKAGE_DIR, STUDY_FILE, link_package, project_file, sources_files
 from survhouse.settings.study import checked_study
 
 _PROJECT = """\
@@ -15,6 +16,12 @@ profile: survhouse
 
 flags:
   send_anonymous_usage_stats: false
+  # survhouse's models read this project's seeds, on purpose.
+  require_ref_searches_node_package_before_root: false
+  warn_error_options: {{silence: [PackageNodeDependsOnRootProjectNode]}}
+
+unit_tests:
+  survhouse: {{+enabled: false}} # they stand in for survhouse's seeds, and not for yours
 
 # Settings go in study.yml. These variables name seeds or models of yours:
 # vars:
@@ -26,6 +33,12 @@ _SETTINGS = """\
 # raw_dir: /data/eicu
 # outcome: death_or_discharge
 # landmark_hours: [12, 24, 48]
+"""
+_SPARK_SEEDS = """\
+{# On Spark, load seeds as survhouse does. dbt lets only the project itself choose that. #}
+{% materialization seed, adapter='spark' %}
+    {{ return(survhouse.materialization_seed_spark()) }}
+{% endmaterialization %}
 """
 _IGNORED = """\
 /dbt_packages/
@@ -51,6 +64,7 @@ def init(folder: str | Path) -> Path:
         "profiles.yml": _ours("profiles.yml").replace("var('study', 'main')", f"var('study', '{name}')"),
         STUDY_FILE: _SETTINGS,
         ".gitignore": _IGNORED,
+        "macros/spark_seeds.sql": _SPARK_SEEDS,
         "models/.gitkeep": "",
     }
     for seed in seeds["seeds"]:  # a header alone: rows added here join ours
@@ -68,10 +82,10 @@ def init(folder: str | Path) -> Path:
 def _name_from(folder_name: str) -> str:
     """dbt names its project, and we the study's schema, with letters, digits and _."""
     name = "_".join(re.findall("[a-z0-9]+", folder_name.lower()))[:30]
-    try:
-        return checked_study(name if name not in ("survhouse", "dbt") and len(name) > 1 else "")
-    except SurvhouseError:
-        return f"study_{name}_"
+    with suppress(SurvhouseError):
+        if len(name) > 1 and name not in ("survhouse", "dbt", *sources_files()):
+            return checked_study(name)
+    return f"my_{name}_study"
 
 
 def _ours(path: str) -> str:
