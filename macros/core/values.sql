@@ -42,6 +42,17 @@
 {% endmacro %}
 
 
+{# The same for attributes. An adult's weight and height have narrower ranges than a child's. #}
+{% macro as_attributes(values) %}
+    select
+        named.stay_id, named.feature, named.number, named.category, named.measured_seconds, named.available_seconds,
+        coalesce(named.verdict, case when stays.age >= 18 and named.number < adults.low then 'out_of_range' end) as verdict
+    from ({{ as_features(values, 'given.code', units=ref('int_attribute_units')) }}) as named
+    left join {{ ref('input_stays') }} as stays on named.stay_id = stays.stay_id
+    left join {{ seed_rows('adult_ranges', ['concept']) }} as adults on named.feature = adults.concept
+{% endmacro %}
+
+
 {# A conversion is the SQL of each number in a row of `unit_conversions`. #}
 {% macro conversion_in(table) %}
     {{ return({'low': table ~ '.low', 'high': table ~ '.high', 'shift': table ~ '.shift', 'divisor': table ~ '.divisor'}) }}
