@@ -181,7 +181,8 @@ class TestDemo:
     def test_pressors_are_charted_when_eicu_code_says(self, query):
         ours = """
             select stay_id, measured_seconds // 60, replace(code, '_rate', '') from input_treatments
-            where code like '%rate' and is_interface is not true and rejection is distinct from 'not_an_infusion'"""
+            where code like '%rate' and is_interface is not true
+                and rejection is distinct from 'not_an_infusion'"""
         theirs = """
             select patientunitstayid, chartoffset, name from (
                 unpivot '{reference}/pivoted_infusion.parquet'
@@ -204,9 +205,11 @@ class TestDemo:
                 select patientunitstayid as stay_id, chartoffset as minute, urineoutput as theirs
                 from '{reference}/pivoted_uo.parquet'
             ), lacking as (
-                select patientunitstayid as stay_id, intakeoutputoffset as minute, sum(cellvaluenumeric) as lacking
+                select patientunitstayid as stay_id, intakeoutputoffset as minute,
+                    sum(cellvaluenumeric) as lacking
                 from read_csv('{demo}/intakeOutput.csv.gz', sample_size = -1)
-                where celllabel in ('Indwelling Catheter Output', 'Nephrostomy', 'Voided Amount', 'SN Urine Output(ml)')
+                where celllabel in ('Indwelling Catheter Output', 'Nephrostomy', 'Voided Amount')
+                    or celllabel = 'SN Urine Output(ml)'
                     or celllabel like 'Output (mL)-%Straight Catheter'
                 group by all
             )
@@ -225,7 +228,7 @@ class TestDemo:
     def test_each_code_of_an_unnamed_antibiotic_is_named_so_elsewhere(self, query):
         names = """
             select mode(drugname) as name from '{demo}/medication.csv.gz'
-            where regexp_matches('hicl ' || drughiclseqno, (select pattern from name_patterns where pattern like '^hicl%'))
+            join name_patterns on pattern like '^hicl%' and regexp_matches('hicl ' || drughiclseqno, pattern)
             group by drughiclseqno"""
         stems = (
             "vanco",

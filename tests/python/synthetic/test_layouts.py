@@ -8,7 +8,7 @@ import duckdb
 import pytest
 
 from survhouse import synth
-from survhouse.synthetic import LAYOUTS, mimiciv_treatments
+from survhouse.synthetic import LAYOUTS
 
 STAYS = {"mimiciv": 260, "eicu": 1500, "mcmed": 2500}  # more than one chunk of each
 
@@ -38,22 +38,15 @@ def count(database, rows):
     return database.sql(f"select count(*) from {rows}").fetchall()[0][0]
 
 
-@pytest.mark.parametrize(("dataset", "demo"), [("mimiciv", "mimic-iv-demo"), ("eicu", "eicu-demo-more")])
+@pytest.mark.parametrize(("dataset", "demo"), [("mimiciv", "mimic-iv-demo-more"), ("eicu", "eicu-demo-more")])
 def test_names_and_headers_are_the_real_demos(folders, real_data, dataset, demo):
-    written = LAYOUTS[dataset].HEADERS
-    files = [real_data / demo / name for name in written if not name.startswith(("note/", "nurseCharting"))]
-    for real in files:
-        with (
-            gzip.open(real) as theirs,
-            gzip.open(folders[dataset] / real.relative_to(real_data / demo)) as ours,
-        ):
+    """eICU's demo spells one name in lower case."""
+    real = {
+        path.relative_to(real_data / demo).as_posix().lower(): path for path in (real_data / demo).rglob("*")
+    }
+    for name in LAYOUTS[dataset].HEADERS.keys() - {"note/radiology.csv.gz", "nurseCharting.csv.gz"}:
+        with gzip.open(real[name.lower()]) as theirs, gzip.open(folders[dataset] / name) as ours:
             assert ours.readline().strip() == theirs.readline().strip()
-
-
-def test_mimiciv_treatment_headers_are_the_real_demos(real_data):
-    for name, header in mimiciv_treatments.HEADERS.items():
-        with gzip.open(real_data / "mimic-iv-demo-more" / name, "rt") as theirs:
-            assert header == theirs.readline().strip()
 
 
 def test_checksums_and_gzip_trailers_hold(folders):
@@ -123,7 +116,7 @@ def test_rows_per_stay_are_near_the_real_ones(database, table, dataset, real_row
             for table in ("inputevents", "outputevents", "procedureevents")
         ),
         "inputevents join icustays using (stay_id)"
-        " where endtime::timestamp - interval 2 min > outtime::timestamp",
+        " where endtime::timestamp - interval 2 minutes > outtime::timestamp",
         "admissions join patients using (subject_id) where admittime[:10] > dod",
         "labevents anti join d_labitems using (itemid)",
         "admissions a join admissions b using (subject_id) where b.admittime > a.deathtime",

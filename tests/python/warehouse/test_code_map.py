@@ -75,8 +75,10 @@ TREATMENTS = {
     },
     **{"dopamine_rate": "^dopamine", "dobutamine_rate": "^dobutamine", "vasopressor": "^angiotensin"},
     "sedated": "propofol|fentanyl|midazolam|dexmedetomidine|pentobarbital|ketamine|lorazepam",
-    "fluids": r"nacl|dextr|^d5|^lr$|water|solution|piggyback|starch|albumin \d|blood cells|plasma|platelets|cryo",
-    "urine_output": "foley|void|suprapubic|ureteral|nephrostomy|ileoconduit|(condom|straight) cath|urine volume out",
+    "fluids": r"nacl|dextr|^d5|^lr$|water|solution|piggyback|starch|albumin \d"
+    "|blood cells|plasma|platelets|cryo",
+    "urine_output": "foley|void|suprapubic|ureteral|nephrostomy|ileoconduit|(condom|straight) cath"
+    "|urine volume out",
     "bladder_irrigant": "gu irrigant volume in",
     "airway_device": "(o2|oxygen) .*(device|method)",
     "ventilator_mode": "ventilator mode",
