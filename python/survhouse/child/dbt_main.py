@@ -38,6 +38,7 @@ def invoke_dbt() -> bool:
     from dbt.cli.main import dbtRunner
 
     from dbt_survhouse.refusals import told
+    from survhouse.warehouse.build import ONLY_OUR_STEPS
 
     faults = []
 
@@ -62,7 +63,16 @@ def invoke_dbt() -> bool:
         fault = str([*faults, *hooks, outcome.exception][0])
         ours = [message for message in told if message.partition("\n")[0] in fault]
         print(ours[0] if ours else fault.partition(" SQLSTATE: ")[0])  # Spark's plan and trace follow that
+    elif all(_is_ours(step.node) for step in outcome.result):
+        print(ONLY_OUR_STEPS)
     return outcome.success
+
+
+def _is_ours(node: Any) -> bool:
+    """Whether a step follows from files and settings alone. A clone's own models are in our package too."""
+    kind = "hook" if node.resource_type == "operation" else node.config.materialized
+    is_cached = kind in ("cached_view", "cached_table", "shared_table", "raw_table", "ephemeral", "hook")
+    return kind == "seed" or (is_cached and node.package_name == "survhouse")
 
 
 if __name__ == "__main__":

@@ -29,10 +29,11 @@ class Seeds:
         for name in names_in(settings["cohort_filter"] or ""):
             summarised = (name.removeprefix(prefix) for prefix in _SUMMARIES)
             names += [name, *(concept for concept in summarised if self.is_clinical(concept))]
-        return sorted(self._with_parts([*names, *self.features(settings["features"], [name for name in SWITCHES if settings[name]])]))
+        switches = [name for name in SWITCHES if settings[name]]
+        return sorted(self._with_parts([*names, *self.features(settings["features"], switches)]))
 
     def features(self, chosen: Collection[str] | None, switches: Collection[str]) -> list[str]:
-        """The treatments and scores that are to be features: those of the switches, and any that is chosen."""
+        """The treatments and scores that are to be features: the switches', and any that is chosen."""
         return [
             name
             for name, row in self.concepts.items()

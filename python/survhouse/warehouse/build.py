@@ -23,7 +23,9 @@ from survhouse.warehouse.connection import (
     write_fault_in,
 )
 from survhouse.warehouse.raw_store import parsed_files
+from survhouse.warehouse.shortcut import Shortcut
 
+ONLY_OUR_STEPS = "Every step was survhouse's own."  # the child prints this
 _STAGING_ONLY = ("--select", "+input_*", "+fqn:staging", "--indirect-selection", "cautious")
 # No input can break these tests: only a change to survhouse's own SQL could.
 _WITHOUT_INVARIANTS = (
@@ -49,8 +51,16 @@ def build(
     check_files(chosen, parsed=_parsed_earlier(path))
     for line in absent_files(chosen):
         print(line)
+    require_no_stray_seeds()
+    home = private_folder(home_folder(home))
     options = [*(["--full-refresh"] if full_refresh else []), *(_STAGING_ONLY if staging_only else [])]
-    run_dbt(dataset, dataset, given, private_folder(home_folder(home)), options)
+    shortcut = Shortcut(chosen, own_variables(given, declared_by(dataset)), home)
+    models = None if options else shortcut.models_to_build(given)
+    if models != []:
+        shortcut.forget()
+        said = run_dbt(dataset, dataset, given, home, ["--select", *models] if models else options)
+        if ONLY_OUR_STEPS in said and not staging_only:
+            shortcut.remember()
     return path
 
 
@@ -70,7 +80,7 @@ def run_dbt(
     environment: Mapping[str, str] | None = None,
     profiles_dir: str | Path | None = None,
     is_quiet: bool = False,
-) -> None:
+) -> str:
     require_no_stray_seeds()
     project, study = project_dir(), study_of(dataset, given.get("study"))
     profiles_dir = profiles_dir or (project if (project / "profiles.yml").is_file() else PACKAGE_DIR)
@@ -98,3 +108,4 @@ def run_dbt(
     if dbt.returncode:
         message = dbt.stdout.strip() or f"dbt stopped with status {dbt.returncode}."
         raise SurvhouseError(write_fault_in(message, home) or message)
+    return dbt.stdout

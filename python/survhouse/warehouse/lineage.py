@@ -1,7 +1,7 @@
 """What each table was built from. The record is the table's comment, so the two change together."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import Any
@@ -47,6 +47,7 @@ class Catalog:
 
     def __init__(self, con: duckdb.DuckDBPyConnection) -> None:
         self._con = con
+        self._hashed: dict[str, str] = {}
         self._found = {
             name.lower(): (kind, comment or "")
             for name, kind, comment in con.execute("""
@@ -72,8 +73,11 @@ class Catalog:
         """A seed, or a user's own model, has no record and is known by its rows."""
         if record := self.record(relation):
             return record.fingerprint
+        if relation in self._hashed:
+            return self._hashed[relation]
         rows = "count(*), sum(md5_number_lower(each_row::varchar)), any_value(typeof(each_row))"
-        return self._con.execute(f"select md5(concat({rows})) from {relation} as each_row").fetchall()[0][0]
+        [(digest,)] = self._con.execute(f"select md5(concat({rows})) from {relation} as each_row").fetchall()
+        return self._hashed.setdefault(relation, digest)
 
     def _entry(self, relation: str) -> tuple[str | None, str]:
         return self._found.get(relation.replace('"', "").lower(), (None, ""))
@@ -88,7 +92,17 @@ def require_current(con: duckdb.DuckDBPyConnection, tables: Iterable[str] = RESU
             f"The {database} warehouse holds no build of this release. "
             f"Build it with `survhouse run {database}`."
         )
-    settings = read_settings(con)
+    fault_of = fault_finder(catalog, read_settings(con))
+    for table in tables:
+        if fault := fault_of(".".join(map(identifier, (database, study, table)))):
+            raise SurvhouseError(
+                f"The table {table} is out of date: {fault}. "
+                f"Build again, or run `dbt build --select +{table}`. Finished work is kept."
+            )
+
+
+def fault_finder(catalog: Catalog, settings: Mapping[str, Any]) -> Callable[[str], str | None]:
+    """A function that says why a relation is out of date under these settings, if it is."""
 
     @cache
     def fault_of(relation: str) -> str | None:
@@ -107,12 +121,7 @@ def require_current(con: duckdb.DuckDBPyConnection, tables: Iterable[str] = RESU
                 return f"{_name(parent)} has changed since {name} was built"
         return None
 
-    for table in tables:
-        if fault := fault_of(".".join(map(identifier, (database, study, table)))):
-            raise SurvhouseError(
-                f"The table {table} is out of date: {fault}. "
-                f"Build again, or run `dbt build --select +{table}`. Finished work is kept."
-            )
+    return fault_of
 
 
 def drop_unused(con: duckdb.DuckDBPyConnection) -> None:

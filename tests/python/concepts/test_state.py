@@ -54,17 +54,29 @@ FIRST_DAY = {
     ("saps2", "gcs_total"): {26: [5], 13: [6, 8], 7: [9, 10], 5: [11, 13], 0: [14, 15]},
     ("saps2", "scheduled_surgery"): {0: [1], 6: [0]},
     ("saps2", "unscheduled_surgery"): {8: [1]},
-    ("oasis", "hours_before_unit"): {5: [0.16], 3: [0.17, 4.94], 0: [4.95, 23.99], 2: [24, 311.7], 1: [311.8]},
+    ("oasis", "hours_before_unit"): {
+        5: [0.16],
+        3: [0.17, 4.94],
+        0: [4.95, 23.99],
+        2: [24, 311.7],
+        1: [311.8],
+    },
     ("oasis", "age"): {0: [23], 3: [24, 53], 6: [54, 77], 9: [78, 89], 7: [90]},
     ("oasis", "gcs_total"): {10: [7], 4: [8, 13], 3: [14], 0: [15]},
     ("oasis", "heart_rate"): {4: [32], 0: [33, 88], 1: [89, 106], 3: [107, 125], 6: [126]},
     ("oasis", "map"): {4: [20.64], 3: [20.65, 50.99, 143.45], 2: [51, 61.32], 0: [61.33, 143.44]},
     ("oasis", "resp_rate"): {10: [5], 1: [6, 12, 23, 30], 0: [13, 22], 6: [31, 44], 9: [45]},
-    ("oasis", "temperature"): {3: [33.21], 4: [33.22, 35.93], 2: [35.94, 36.39, 36.89, 39.88], 0: [36.4, 36.88], 6: [39.89]},
+    ("oasis", "temperature"): {
+        3: [33.21],
+        4: [33.22, 35.93],
+        2: [35.94, 36.39, 36.89, 39.88],
+        0: [36.4, 36.88],
+        6: [39.89],
+    },
     ("oasis", "urine_output"): {10: [670], 5: [671, 1426], 1: [1427, 2543], 0: [2544, 6896], 8: [6897]},
     ("oasis", "ventilated"): {0: [0], 9: [1]},
     ("oasis", "scheduled_surgery"): {0: [1], 6: [0]},
-}  # fmt: skip
+}
 STATICS = ("age", "weight", "scheduled_surgery", "unscheduled_surgery", "hours_before_unit")
 STAYS = {}  # by name: its facts, and the values expected as {column: {hour: value}}
 
@@ -89,8 +101,15 @@ for table, hour in [(SOFA, 2), (WARNINGS, 2), (FIRST_DAY, 24)]:
                 stay(name, (0.5, concept, value), hours=25, **expected)
 
 for ratio, alone, supported, saps in [
-    (400, 0, 0, 6), (399, 1, 1, 6), (300, 1, 1, 6), (299, 2, 2, 6), (200, 2, 2, 6), (199, 2, 3, 9), (100, 2, 3, 9), (99, 2, 4, 11),
-]:  # fmt: skip
+    (400, 0, 0, 6),
+    (399, 1, 1, 6),
+    (300, 1, 1, 6),
+    (299, 2, 2, 6),
+    (200, 2, 2, 6),
+    (199, 2, 3, 9),
+    (100, 2, 3, 9),
+    (99, 2, 4, 11),
+]:
     gas = [(0.1, "fio2", 50), (0.5, "pao2", ratio / 2)]
     stay(f"ratio {ratio}", *gas, sofa_respiration={1: alone}, saps2={24: 0})
     stay(
@@ -102,7 +121,19 @@ for ratio, alone, supported, saps in [
     )
 for per_day, points in [(500, 0), (499, 3), (200, 3), (199, 4)]:
     stay(f"{per_day} mL a day", *urine(9, [0]), *urine(per_day, [24]), sofa_renal={24: None, 25: points})
-for first, second, stage in [(0.9, 1.19, 0), (0.9, 1.2, 1), (0.4, 0.59, 0), (0.4, 0.6, 1), (1, 1.99, 1), (1, 2, 2), (1, 2.99, 2), (1, 3, 3), (3.6, 3.99, 1), (3.7, 4, 3), (3.9, 4.1, 0)]:  # fmt: skip
+for first, second, stage in [
+    (0.9, 1.19, 0),
+    (0.9, 1.2, 1),
+    (0.4, 0.59, 0),
+    (0.4, 0.6, 1),
+    (1, 1.99, 1),
+    (1, 2, 2),
+    (1, 2.99, 2),
+    (1, 3, 3),
+    (3.6, 3.99, 1),
+    (3.7, 4, 3),
+    (3.9, 4.1, 0),
+]:
     facts = [(0.5, "creatinine", first), (9.5, "creatinine", second)]
     stay(
         f"creatinine {first} to {second}",
@@ -129,9 +160,17 @@ for millilitres, stages in [
         kdigo_stage=by_hour,
     )
 for code, charlson, saps in [
-    ("10:I21.4", 1, 0), ("9:4280", 1, 0), ("10:E119", 1, 0), ("10:E1122", 2, 0), ("10:K7290", 3, 0), ("9:20410", 2, 10),
-    ("10:C787", 6, 9), ("9:042", 6, 17), ("10:C4491", 0, 0), ("9:E119", 0, 0),
-]:  # fmt: skip
+    ("10:I21.4", 1, 0),
+    ("9:4280", 1, 0),
+    ("10:E119", 1, 0),
+    ("10:E1122", 2, 0),
+    ("10:K7290", 3, 0),
+    ("9:20410", 2, 10),
+    ("10:C787", 6, 9),
+    ("9:042", 6, 17),
+    ("10:C4491", 0, 0),
+    ("9:E119", 0, 0),
+]:
     stay(f"history of {code}", codes=[code], charlson={0: charlson}, saps2={24: saps})
 
 stay(

@@ -149,6 +149,7 @@ def undisturbed(tmp_path_factory):
 def study(undisturbed, tmp_path):
     """A copy of the undisturbed warehouse and export, as the earlier results that no fault may harm."""
     copies = {name: shutil.copytree(getattr(undisturbed, name), tmp_path / name) for name in ("home", "out")}
+    next(copies["home"].rglob("last_run")).unlink()  # so that dbt runs though nothing has changed
     return replace(undisturbed, **copies)
 
 
