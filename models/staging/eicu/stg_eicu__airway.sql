@@ -41,8 +41,8 @@ select
     'feature' as source,
     case when code != 'setting' then code when is_by_mask then 'noninvasive_ventilation' else 'ventilated' end as code,
     value,
-    case when judged.code != 'tracheostomy' then 'airway' end as series,
+    case when code != 'tracheostomy' then 'airway' end as series,
     measured_seconds,
     known_seconds,
-    case when is_charted and judged.code != 'tracheostomy' then measured_seconds + 14 * 3600 end as ended_seconds
+    case when is_charted and code != 'tracheostomy' then measured_seconds + 14 * 3600 end as ended_seconds
 from judged

@@ -10,4 +10,4 @@ select
     known_seconds,
     case when code = 'renal_replacement' then measured_seconds + 6 * 3600 end as ended_seconds
 from {{ rows_that_say(ref('raw_eicu__intake_output'), 'intakeOutput') }} as cells
-where code != 'renal_replacement' or cells.value != 0
+where code != 'renal_replacement' or value != 0
