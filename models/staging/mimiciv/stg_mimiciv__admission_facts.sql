@@ -12,7 +12,9 @@ with first_day as (
     from {{ stays }} as stays
     inner join {{ services }} as services
         on stays.hadm_id = services.hadm_id and services.transfertime < stays.intime + interval 1 day
-    qualify measured_seconds > 0 or services.transfertime = max(services.transfertime) over (partition by stays.stay_id, measured_seconds)
+    qualify
+        measured_seconds > 0
+        or services.transfertime = max(services.transfertime) over (partition by stays.stay_id, measured_seconds)
 ),
 
 judged as (

@@ -8,7 +8,8 @@ with given as (
 infusions as (
     select
         *,
-        rate * case lower(rateuom) when 'ml/hour' then 1 when 'ml/min' then 60 when 'ml/kg/hour' then patientweight end as ml_per_hour,
+        rate * case lower(rateuom) when 'ml/hour' then 1 when 'ml/min' then 60 when 'ml/kg/hour' then patientweight end
+            as ml_per_hour,
         -- No bag lasts for 30 days. The limit is for a row with no end.
         least(end_seconds, measured_seconds + 30 * 86400) as until_seconds
     from given
