@@ -1,7 +1,8 @@
-"""Time `survhouse run` cold and after changed settings, beside SurvBench on the same files.
+"""Time `survhouse run` cold and after changed settings, beside SurvBench or mimic-code on the same files.
 
     python benchmarks/pipeline.py eicu --share 0.5 --scratch /tmp/bench --survbench ../SurvBench
     python benchmarks/pipeline.py mimiciv --raw /data/mimic-iv-demo --tiles 200 --scratch /tmp/bench
+    python benchmarks/pipeline.py mimiciv --raw /data/demo --scratch /tmp/bench --mimic-code ../mimic-code
 
 Without --raw the files are synthetic. Each time is one whole command, start-up included.
 """
@@ -10,9 +11,11 @@ import argparse
 import json
 import shutil
 import sys
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import duckdb
+import mimic_code
 import numpy as np
 import yaml
 from timing import measure, survhouse_command
@@ -29,22 +32,32 @@ CHANGES = {
     "split": {"seed": 1},
 }
 ED_CHANGES = CHANGES | {"horizon": {"max_horizon_hours": 12}, "windows": {"num_windows": 1}}
+CONCEPTS = {"treatments": True, "scores": True}
+CONCEPT_CHANGES = {
+    "outcome": {"outcome": "aki"},
+    "filter": {"cohort_filter": "max_ventilated > 0"},
+    "landmark": {"landmark_hours": 48},
+}
+IDS = ("subject_id", "hadm_id", "stay_id", "specimen_id", "micro_specimen_id")
 
 
-def files_of(dataset: str, raw: Path) -> dict[str, Path]:
-    tables = raw_tables(settings_for(dataset, {"raw_dir": str(raw)})).values()
+def files_of(dataset: str, raw: Path, **settings: object) -> dict[str, Path]:
+    tables = raw_tables(settings_for(dataset, {"raw_dir": str(raw), **settings})).values()
     return {table.name: table.find() for table in tables if table.is_needed}
 
 
-def tile(raw: Path, copies: int, out: Path) -> None:
-    """MIMIC-IV's files repeated under new ids."""
-    out.mkdir(parents=True)
-    for path in files_of("mimiciv", raw).values():
+def tile(paths: Iterable[Path], copies: int, out: Path) -> None:
+    """MIMIC-IV's files repeated under new ids. Up to 214 copies, these fit its 32-bit columns."""
+    out.mkdir(parents=True, exist_ok=True)
+    for path in paths:
+        if (out / path.name).exists():
+            continue
         rows = duckdb.read_csv(str(path), all_varchar=True, quotechar='"', escapechar='"')
-        ids = [name for name in ("subject_id", "hadm_id", "stay_id", "specimen_id") if name in rows.columns]
-        moved = ", ".join(f"{name}::bigint + 100_000_000 * copy as {name}" for name in ids)
+        ids = [name for name in IDS if name in rows.columns]
+        moved = ", ".join(f"{name}::bigint % 10_000_000 + 10_000_000 * copy as {name}" for name in ids)
         tiled = f"select rows.* replace ({moved}) from range({copies}) as copies (copy), rows"
-        duckdb.sql(tiled).write_csv(str(out / path.name), compression="gzip")
+        duckdb.sql(tiled).write_csv(str(out / "unfinished"), compression="gzip")
+        (out / "unfinished").rename(out / path.name)
 
 
 def run_ours(dataset: str, raw: Path, work: Path, settings: dict[str, object]) -> dict[str, float | str]:
@@ -86,18 +99,26 @@ def main() -> None:
     parser.add_argument("--raw", type=Path, help="use these files")
     parser.add_argument("--tiles", type=int, help="repeat --raw, which must be MIMIC-IV, this many times")
     parser.add_argument("--survbench", type=Path, help="a checkout of munibmesinovic/SurvBench")
+    parser.add_argument("--mimic-code", type=Path, help="a checkout of it; turns on treatments and scores")
     parser.add_argument("--preset", help="survbench, where our defaults have fewer features than it has")
     parser.add_argument("--cold-only", action="store_true", help="skip the changed settings")
     args = parser.parse_args()
     dataset, scratch = args.dataset, args.scratch.resolve()
 
-    if args.raw and not args.tiles:
+    settings: dict[str, object] = {"preset": args.preset} if args.preset else {}
+    changes: Mapping[str, Mapping[str, object]] = ED_CHANGES if dataset == "mcmed" else CHANGES
+    if args.mimic_code:
+        settings, changes = settings | CONCEPTS, CONCEPT_CHANGES
+
+    if args.tiles:
+        theirs = mimic_code.tables(args.mimic_code) if args.mimic_code else {}
+        paths = [mimic_code.file_of(table, args.raw) for table in theirs]
+        raw = scratch / f"{dataset}-x{args.tiles}"
+        tile([*files_of(dataset, args.raw, **settings).values(), *paths], args.tiles, raw)
+    elif args.raw:
         raw = args.raw.resolve()
-    elif not (raw := scratch / f"{dataset}-{f'x{args.tiles}' if args.tiles else args.share}").exists():
-        if args.tiles:
-            tile(args.raw, args.tiles, raw)
-        else:
-            survhouse.synth(dataset, raw, stays=round(FULL_STAYS[dataset] * args.share), seed=1)
+    elif not (raw := scratch / f"{dataset}-{args.share}").exists():
+        survhouse.synth(dataset, raw, stays=round(FULL_STAYS[dataset] * args.share), seed=1)
     work = scratch / "work"
     shutil.rmtree(work, ignore_errors=True)
     work.mkdir(parents=True)
@@ -105,16 +126,18 @@ def main() -> None:
     def show(step: str, result: dict[str, float | str]) -> None:
         print(json.dumps({"raw": raw.name, "step": step, **result}), flush=True)
 
-    settings: dict[str, object] = {"preset": args.preset} if args.preset else {}
     show("cold", run_ours(dataset, raw, work, settings))
     if not args.cold_only:
-        for name, change in (ED_CHANGES if dataset == "mcmed" else CHANGES).items():
+        for name, change in changes.items():
             settings |= change
             show(f"changed {name}", run_ours(dataset, raw, work, settings))
-    if zipped := [str(path) for path in files_of(dataset, raw).values() if path.suffix == ".gz"]:
+    if zipped := [str(path) for path in files_of(dataset, raw, **settings).values() if path.suffix == ".gz"]:
         show("gzip -dc", measure(["gzip", "-dc", *zipped]))
     if args.survbench:
         show("SurvBench", run_peer(dataset, raw, work, args.survbench.resolve()))
+    if args.mimic_code:
+        arguments = [mimic_code.__file__, args.mimic_code, raw, work / "mimic-code.duckdb"]
+        show("mimic-code", measure([sys.executable, *map(str, arguments)]))
 
 
 if __name__ == "__main__":

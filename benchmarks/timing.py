@@ -16,8 +16,9 @@ def survhouse_command(*words: object) -> list[str]:
 
 
 def measure(command: list[str], environment: dict[str, str] | None = None) -> dict[str, float | str]:
-    """Wall time, and the peak of the summed resident memory of the process and its children."""
+    """Wall time, CPU time, and the peak of the summed resident memory of the process and its children."""
     start, peak, outcome = time.perf_counter(), 0, "done"
+    cpu_before = _cpu_of_children()
     process = psutil.Popen(command, env=os.environ | (environment or {}), stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
@@ -31,6 +32,12 @@ def measure(command: list[str], environment: dict[str, str] | None = None) -> di
         outcome = "failed"
     return {
         "seconds": round(time.perf_counter() - start, 1),
+        "cpu_seconds": round(_cpu_of_children() - cpu_before, 1),
         "peak_gb": round(peak / 1e9, 2),
         "outcome": outcome,
     }
+
+
+def _cpu_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
