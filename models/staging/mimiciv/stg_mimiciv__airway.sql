@@ -29,7 +29,8 @@ records as (
         charted.known_seconds,
         meanings.* exclude (concept, text)
     from charted
-    inner join meanings on charted.concept = meanings.concept and charted.text = meanings.text
+    left join meanings on charted.concept = meanings.concept and charted.text = meanings.text
+    where charted.text is not null
     union all by name
     select
         stay_id,
@@ -44,13 +45,14 @@ records as (
     from ({{ item_rows('procedureevents', ['intubation', 'extubation', 'tracheostomy'], 'starttime') }})
 ),
 
--- Pressure support is given through a tube or a mask: the last device known says which.
+-- Pressure support is given through a tube or a mask. It is a mask if the last device known is no tube.
 judged as (
     select
         *,
-        max(case when concept != 'ventilator_mode' and is_mask then measured_seconds end) over so_far as mask_seconds,
-        max(case when concept != 'ventilator_mode' and not is_mask then measured_seconds end) over so_far as other_seconds,
-        is_mask or (is_either and coalesce(mask_seconds >= coalesce(other_seconds, mask_seconds), false)) as is_by_mask
+        max(case when concept != 'ventilator_mode' then measured_seconds end) over so_far as device_seconds,
+        max(case when concept != 'ventilator_mode' and (is_invasive or is_tracheostomy) then measured_seconds end) over so_far
+            as tube_seconds,
+        is_mask or (is_either and device_seconds is distinct from tube_seconds) as is_by_mask
     from records
     window so_far as (partition by stay_id order by known_seconds)
 )

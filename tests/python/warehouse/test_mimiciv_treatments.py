@@ -84,6 +84,7 @@ for hours, stored, itemid, text in [
     (8, 8, MODE, "Standby"),
     (10, 10, DEVICE, "Other"),
     (11, 11, DEVICE, "None"),
+    (12, 12, MODE, "CPAP/PSV"),  # no tube is known
     (30, 30, DEVICE, "Tracheostomy tube"),
     (31, 31, DEVICE, "Trach mask "),
     (40, 41, CRRT_MODE, "CVVHDF"),
@@ -178,11 +179,12 @@ def test_ventilation(query):
         (7, 7, 21),
         (9, 9.5, 23),
         (11, 11, 25),
+        (12, 12, 26),
         (31, 31, 45),
     ]
     for code, values in {
-        "ventilated": [0, 0, 1, 1, 1, 0, 0, 0],
-        "noninvasive_ventilation": [1, 1, 0, 0, 0, 0, 0, 0],
+        "ventilated": [0, 0, 1, 1, 1, 0, 0, 0, 0],
+        "noninvasive_ventilation": [1, 1, 0, 0, 0, 0, 0, 1, 0],
     }.items():
         assert records(query, code) == [(*hours, value) for hours, value in zip(times, values, strict=True)]
     assert records(query, "tracheostomy") == [(30, 30, None, 1), (31, 31, None, 1)]
