@@ -29,14 +29,18 @@ class RawTable:
 
     @property
     def is_needed(self) -> bool:
-        conditions = self.meta.get("needed_if", {})
+        def any_holds(key: str) -> bool:
+            return any(self.settings[name] == value for name, value in self.meta.get(key, {}).items())
+
+        if any_holds("unless"):
+            return False
         if "needed_for" in self.meta:
             return not set(self.meta["needed_for"]).isdisjoint(self.settings["concepts"])
-        # A file that may be absent is needed only for features, and otherwise read if it is there.
-        is_for_concepts = not set(conditions).isdisjoint(self.settings["reads"])
-        if is_for_concepts and ("if_absent" not in self.meta or self.search()):
+        if "needed_if" not in self.meta or any_holds("needed_if"):
             return True
-        return not conditions or any(self.settings[name] == value for name, value in conditions.items())
+        # Its switch is off, but a concept is made from it. One that may be absent is read if it is there.
+        is_for_concepts = not set(self.meta["needed_if"]).isdisjoint(self.settings["reads"])
+        return is_for_concepts and ("if_absent" not in self.meta or bool(self.search()))
 
     @property
     def is_read(self) -> bool:
@@ -48,7 +52,8 @@ class RawTable:
     def setting_names(self) -> list[str]:
         """The settings that decide whether, where and how it is read."""
         in_name = re.findall(r"{(\w+)}", self.meta.get("file", ""))
-        in_meta = [self.meta.get("folder", "raw_dir"), *self.meta.get("needed_if", {}), *self.options]
+        switches = [*self.meta.get("needed_if", {}), *self.meta.get("unless", {})]
+        in_meta = [self.meta.get("folder", "raw_dir"), *switches, *self.options]
         return ["raw_dir", "files", "concepts" if "needed_for" in self.meta else "reads", *in_name, *in_meta]
 
     @property
