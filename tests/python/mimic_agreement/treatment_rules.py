@@ -1,11 +1,11 @@
-"""Treatments worked out a second time, in plain Python. With no rules they are mimic-code's; with all, ours."""
+"""Treatments worked out a second time. With no rules they are mimic-code's; with all, ours."""
 
 import re
 from collections import defaultdict
 from itertools import pairwise
 from math import inf
 
-from demo_stays import DAY, HOUR
+from mimic_agreement.demo_stays import DAY, HOUR
 
 NOREPINEPHRINE, EPINEPHRINE, PHENYLEPHRINE, DOPAMINE, DOBUTAMINE = 221906, 221289, 221749, 221662, 221653
 EQUIVALENTS = {NOREPINEPHRINE: 1, EPINEPHRINE: 1, PHENYLEPHRINE: 0.1, DOPAMINE: 0.01, 222315: 2.5}

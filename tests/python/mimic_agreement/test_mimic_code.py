@@ -1,19 +1,19 @@
 """`state` beside mimic-code's results on the real MIMIC-IV demo. docs/concepts.md explains the rules.
 
-Each concept is worked out a second time from the raw files, by code that takes a set of named rules. With none it
-must give mimic-code's value in every case, and with all of them ours. So every difference is due to those rules.
-`pytest -s` prints the table of the manual.
+Each concept is worked out a second time from the raw files, in plain Python that takes a set of named rules.
+With none it must give mimic-code's value in every case, and with all of them ours. So every difference is due
+to those rules. `pytest -s` prints the figures of the manual.
 """
 
 from collections import Counter
 
-import first_day_rules as first_day
 import pytest
-import score_rules as scores
-import treatment_rules as treatments
-from demo_stays import DAY, HOUR, load
 
 import survhouse
+from mimic_agreement import first_day_rules as first_day
+from mimic_agreement import score_rules as scores
+from mimic_agreement import treatment_rules as treatments
+from mimic_agreement.demo_stays import DAY, HOUR, load
 from survhouse.warehouse.connection import connect
 
 

@@ -2,9 +2,9 @@
 
 import re
 
-import treatment_rules as treatments
-from demo_stays import DAY, HOUR
-from score_rules import earlier_admissions, measured, pf_ratios, points, within, worst
+from mimic_agreement import treatment_rules as treatments
+from mimic_agreement.demo_stays import DAY, HOUR
+from mimic_agreement.score_rules import earlier_admissions, measured, pf_ratios, points, within, worst
 
 DISEASES = {  # points, with ICD-9 and ICD-10 codes
     17: ("04[2-4]", "B2[0-24]"),

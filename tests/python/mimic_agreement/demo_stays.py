@@ -93,7 +93,8 @@ def load(data, warehouse):
     con.execute("create table stays as from icustays")
     con.execute("""
         create view orders as
-        select prescriptions.*, medication, entertime from prescriptions left join pharmacy using (pharmacy_id)
+        select prescriptions.*, medication, entertime
+        from prescriptions left join pharmacy using (pharmacy_id)
         where drug_type != 'BASE'
     """)
     query = "select stay_id, hadm_id, epoch(outtime - intime)::int, epoch(intime)::bigint % 3600 from stays"

@@ -1,4 +1,4 @@
-"""Scores worked out a second time, in plain Python. With no rules they are mimic-code's; with all, ours."""
+"""Scores worked out a second time. With no rules they are mimic-code's; with all, ours."""
 
 import re
 from bisect import bisect_right
@@ -6,9 +6,9 @@ from collections import defaultdict
 from functools import cache
 from statistics import mean
 
-import treatment_rules as treatments
-from demo_stays import DAY, HOUR
-from treatment_rules import known
+from mimic_agreement import treatment_rules as treatments
+from mimic_agreement.demo_stays import DAY, HOUR
+from mimic_agreement.treatment_rules import known
 
 VITALS = {
     "heart_rate": ([220045], (0, 300), (10, 300)),
