@@ -19,7 +19,7 @@ VITALS = {
 }
 LABS = {"creatinine": 50912, "bilirubin": 50885, "platelets": 51265, "bun": 51006, "wbc": 51301}
 LABS |= {"bicarbonate": 50882, "potassium": 50971, "sodium": 50983}
-IN_GASES = {"potassium": [50822], "sodium": [50824]}
+MORE_ITEMS = {"potassium": [50822], "sodium": [50824], "temperature": [226329, 227632, 227634]}
 
 
 def points(value, *scale):
@@ -38,9 +38,13 @@ def measured(stay, name, rules):
         return gcs(stay, rules)
     if name in VITALS:
         return vital(stay, name, rules)
-    rows = stay.items(LABS[name], *(IN_GASES.get(name, []) if "gas electrolytes" in rules else []))
+    rows = stay.items(LABS[name], *more_items(name, rules))
     values = [(row.measured, known(row, rules), lab_value(row, rules)) for row in rows]
     return [value for value in values if value[2] is not None]
+
+
+def more_items(name, rules):
+    return MORE_ITEMS.get(name, []) if "more items" in rules else []
 
 
 def lab_value(row, rules):
@@ -51,7 +55,7 @@ def lab_value(row, rules):
 def vital(stay, name, rules):
     items, their_range, (low, high) = VITALS[name]
     at_once = defaultdict(list)
-    for row in stay.items(*items):
+    for row in stay.items(*items, *more_items(name, rules)):
         is_fahrenheit = name == "temperature" and (
             row.value >= 77 if "ranges" in rules else row.itemid == 223761
         )

@@ -80,7 +80,15 @@ VITALS = ["ranges", "each value"]
 CIRCULATION = [*VITALS, "for an hour", "our rates"]
 CREATININE = ["stored late", "before the unit", "exact edges"]
 ORDERS = ["systemic drugs", "named by the pharmacy"]
-FIRST_DAY = ["window", "stored late", *VITALS, "whole GCS", "service on arrival", "same-day surgery"]
+FIRST_DAY = [
+    "window",
+    "stored late",
+    *VITALS,
+    "more items",
+    "whole GCS",
+    "service on arrival",
+    "same-day surgery",
+]
 CONCEPTS = {  # the second implementation, mimic-code's value, and the rules
     "vasopressor": (treatments.vasopressor, lambda stay, hour: their_dose(stay, hour) > 0, PRESSORS),
     "norepinephrine_equivalent": (treatments.equivalent_dose, their_dose, [*PRESSORS, "rate rounded"]),
@@ -130,7 +138,7 @@ CONCEPTS = {  # the second implementation, mimic-code's value, and the rules
     "saps2": (
         first_day.saps2,
         lambda stay, _: stay.theirs["sapsii"][0].sapsii,
-        [*FIRST_DAY, *GASES, "gas electrolytes", "bounded results", "earlier admissions"],
+        [*FIRST_DAY, *GASES, "bounded results", "earlier admissions"],
     ),
     "oasis": (
         first_day.oasis,
