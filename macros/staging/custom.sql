@@ -43,23 +43,45 @@
 {% endmacro %}
 
 
+{# A column of elapsed time, in seconds. One that the file types as durations is in seconds already. #}
+{% macro elapsed_seconds(column, unit) -%}
+    {{ column }} * if({{ column }}_is_seconds, 1, {{ seconds_in(unit) }})
+{%- endmacro %}
+
+
 {# Seconds into the stay, from a fact's offset or else its timestamp. `prefix` is '' or 'known_'. #}
 {% macro custom_seconds(table, prefix='') -%}
     {%- set name = prefix ~ 'hours' -%}
     coalesce(
         -- The millisecond keeps 1/3 h, saved as 0.3333333, from falling into the second before.
-        try_cast(floor(facts.{{ name }} * {{ seconds_in(offset_unit(table, name)) }} + 0.001) as bigint),
+        try_cast(floor({{ elapsed_seconds('facts.' ~ name, offset_unit(table, name)) }} + 0.001) as bigint),
         case
             when facts.{{ prefix }}time is null then null
             when stays.stay_id is not null and not stays.has_start_times
                 then {{ fail("'" ~ table ~ " has timestamps, so stays needs a start_time. Add it, or give your name for it in the setting columns.'") }}
+            when facts.has_zones != stays.has_zones
+                then {{ fail("'Only one of stays and " ~ table ~ " gives its times with a zone, so they cannot be compared. "
+                    ~ "Write all of them like 2150-03-04T05:06:07+02:00, or none.'") }}
             {%- if prefix %}
             -- With no start to count from, the fact cannot be shown to be known by any landmark.
-            when stays.start_time is null then 1::bigint << 62
+            when stays.start_time is null then {{ never() }}
             {%- endif %}
             else {{ seconds_between('stays.start_time', 'facts.' ~ prefix ~ 'time') }}
         end
     )
+{%- endmacro %}
+
+
+{# When a diagnosis or report became known. Where other rows say so, one that does not may have come at any time. #}
+{% macro custom_known_seconds(table) -%}
+    coalesce({{ custom_seconds(table, 'known_') }}, (
+        select min({{ never() }}) from {{ ref('raw_custom__' ~ table) }} where known_hours is not null or known_time is not null
+    ))
+{%- endmacro %}
+
+
+{% macro never() -%}
+    (1::bigint << 62)
 {%- endmacro %}
 
 
@@ -69,17 +91,12 @@
 {% endmacro %}
 
 
-{% macro lists(names, plain) %}
-    {% for name in names or [] if plain_name(name) == plain %}{{ return(true) }}{% endfor %}
-    {{ return(false) }}
-{% endmacro %}
-
-
-{# The feature that a column, or a long table's cell, names. #}
-{% macro custom_feature(name) -%}
-    {%- if setting('feature_names') -%}
+{# The feature that a column, or a long table's cell, names. `defaults` apply where feature_names says nothing. #}
+{% macro custom_feature(name, defaults={}) -%}
+    {%- set renamed = (setting('feature_names') or {}).items() | list + defaults.items() | list -%}
+    {%- if renamed -%}
         case {{ name }}
-            {% for theirs, ours in setting('feature_names').items() %}
+            {% for theirs, ours in renamed %}
                 when {{ quoted(plain_name(theirs)) }} then {{ quoted(ours) }}
             {% endfor %}
             else {{ name }}
@@ -90,11 +107,11 @@
 {%- endmacro %}
 
 
-{# An event cell or a setting's value, so that 1, 1.0 and TRUE are one value, and so are Died and died. #}
+{# An event cell or a setting's value, so that 1, 1.0, TRUE and Yes are one value, and so are Died and died. #}
 {% macro event_key(text) -%}
-    case lower({{ text }})
-        when 'true' then '1'
-        when 'false' then '0'
+    case
+        when lower({{ text }}) in ('true', 'yes', 'y') then '1'
+        when lower({{ text }}) in ('false', 'no', 'n') then '0'
         else regexp_replace(lower({{ text }}), '^(\d+)[.,]0+$', '\1')
     end
 {%- endmacro %}

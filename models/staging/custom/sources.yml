@@ -21,6 +21,7 @@ sources:
           ignored_columns: {type: text, many: true}
           feature_names: {type: map, default: {}}
           diagnoses_are_history: {type: boolean, default: false}
+          has_measurements: {type: boolean, default: true} # set by the absence of that file
 
           encoding: {type: text}
           decimal_mark: {type: text, choices: [".", ","]}
@@ -40,16 +41,18 @@ sources:
               chosen_by: static_columns
               ignored_by: ignored_columns
               categories_by: categorical_columns
-              never_like: [duration_hours, event]
+              person_names: >-
+                (?x) ^(patient|pat|pt|person|subject|subj|participant|individual|member)[\W_]?(id|no|nr|num|number|code|key|\#)$
+                | ^(id|patient|person|subject|participant|(unique)?pid|(patient|full)_?name|mrn|ssn)$
+                | (patient|person|subject|participant|hadm|admission|encounter|visit|case|record)[\W_]?(id|number)$
+                | ^(nhs|hospital)[\W_]?number$
+              start_names: ^(t[\W_]?)?(start|entry|enter|begin)([\W_]?(time|hour|day|week|month|year)s?)?$|^(t_?0|time_?[01])$
               left_out: &left_out
                 named like an id: >-
                   (?x) (^|[\W_])(id|mrn|csn|ssn)$ | ^(patient|subject|stay|visit|record|encounter|row)_?(id|no|number)$
                   | ^(unnamed|__index) | ^(row|index)$ | ^(patient|first|last|full|sur)?_?name$
-                named like a time: >-
-                  (?x) (^|[\W_])(date|time|timestamp|dob|dod)($|[\W_]) | (admit|disch|chart|store|death|in|out)time$
-                named like an outcome: >-
-                  (?x) (^|[\W_])(los|event|outcome|died|surv|survival|survived|alive)($|[\W_]) | ^duration | death | dead$
-                  | decease | expire_ | expired$ | mortality | discharge | censor | readmi | follow.?up | length.of.stay
+                named like a date: >-
+                  (?x) (^|[\W_])(date|datetime|timestamp|dob|dod)($|[\W_]) | (admit|disch|chart|store)time$
                 named like free text: ^(notes?|comments?|remarks?)$
             summary: |
               select format('{:,} stays of {:,} patients', count(*), count(distinct coalesce(patient_id, stay_id))), false
@@ -58,11 +61,27 @@ sources:
               select 'Duplicate stay ids: keep one row of each stay.', true
               from checked having count(distinct stay_id) < count(*)
               union all
-              select 'values of event: ' || string_agg(format('{} ({:,})', left(event, 20), n), ', ' order by event), false
-              from (select coalesce(event, 'empty') as event, count(*) as n from checked group by 1)
-              having count(*) <= 20 and max(n) > 1
+              select 'values of event: ' || string_agg(format('{} ({:,})', code, n), ', ' order by code), false
+              from (
+                select
+                  case
+                    when event is null then 'empty'
+                    when regexp_full_match(event, '(?i)\d([.,]0)?|true|false|yes|no|y|n') then lower(event)
+                    else 'other' -- it could be anything, even a name
+                  end as code,
+                  count(*) as n
+                from checked group by 1
+              )
         columns:
-          - {name: stay_id, data_type: varchar, config: {meta: {is_id: true, is_key: true}}}
+          - name: stay_id
+            data_type: varchar
+            config:
+              meta:
+                is_id: true
+                is_key: true
+                optional: true
+                is_numbered_if_absent: true
+                note_if_absent: "no stay_id: the stays are numbered by row"
           - name: patient_id
             data_type: varchar
             config:
@@ -72,12 +91,13 @@ sources:
                 optional: true
                 aliases: [patientid, subject_id, person_id, mrn]
                 note_if_absent: "no patient_id: each stay is split as a patient of its own"
-          - {name: duration_hours, data_type: double}
+          - {name: duration_hours, data_type: double, config: {meta: {is_elapsed: true}}}
+          - {name: exit_hours, data_type: double, config: &offset {meta: {optional: true, is_elapsed: true}}}
           - {name: event, data_type: varchar, config: {meta: {may_be_missing: true}}}
           - {name: start_time, data_type: timestamp, config: &optional {meta: {optional: true}}}
-          - {name: split, data_type: varchar, config: *optional}
+          - {name: split, data_type: varchar, config: {meta: {optional: true, is_labelled: true}}}
           - {name: age, data_type: double, config: {meta: {optional: true, is_feature: true}}}
-          - {name: sex, data_type: varchar, config: &group {meta: {optional: true, is_category: true}}}
+          - {name: sex, data_type: varchar, config: &group {meta: {optional: true, is_category: true, is_labelled: true}}}
           - {name: race, data_type: varchar, config: *group}
           - {name: hospital, data_type: varchar, config: *group}
           - {name: year_group, data_type: varchar, config: *group}
@@ -88,7 +108,7 @@ sources:
           meta:
             is_sheet: true
             needed_if: {timeseries: true}
-            if_absent: {timeseries: false, landmark_hours: [0]}
+            if_absent: {has_measurements: false, timeseries: false, landmark_hours: [0]}
             options: [
               columns, encoding, decimal_mark, date_format, missing_values, stray_words,
               measurement_columns,
@@ -96,20 +116,19 @@ sources:
             others:
               chosen_by: measurement_columns
               unless: feature
-              sample_rows: 20000
               left_out: *left_out
             summary: |
-              select format('{:,} stays', count(distinct stay_id)) || if(count(feature) > 0, format(', {:,} features', count(distinct lower(feature))), ''), false
+              select format('{:,} stays', count(distinct stay_id)) || if(count(feature) > 0, format(', {:,} features', count(distinct feature)), ''), false
               from checked
         columns:
-          - &stay_id {name: stay_id, data_type: varchar, config: {meta: {is_id: true}}}
-          - &hours {name: hours, data_type: double, config: {meta: {instead: time, is_offset: true}}}
-          - &time {name: time, data_type: timestamp, config: {meta: {optional: true, is_day_end: true, aliases: [timestamp, charttime]}}}
-          - &known_hours {name: known_hours, data_type: double, config: &offset {meta: {optional: true, is_offset: true}}}
-          - &known_time {name: known_time, data_type: timestamp, config: {meta: {optional: true, is_day_end: true, aliases: [storetime]}}}
-          - {name: feature, data_type: varchar, config: {meta: {optional: true, needs: [value]}}}
+          - &stay_id {name: stay_id, data_type: varchar, config: {meta: {is_id: true, may_keep_name: true}}}
+          - &hours {name: hours, data_type: double, config: {meta: {instead: time, is_elapsed: true}}}
+          - &time {name: time, data_type: timestamp, config: {meta: {optional: true, is_day_end: true, may_keep_name: true, aliases: [timestamp, charttime]}}}
+          - &known_hours {name: known_hours, data_type: double, config: *offset}
+          - &known_time {name: known_time, data_type: timestamp, config: {meta: {optional: true, is_day_end: true, may_keep_name: true, aliases: [storetime]}}}
+          - {name: feature, data_type: varchar, config: {meta: {optional: true, needs: [value], is_name: true, is_labelled: true}}}
           - {name: value, data_type: double, config: {meta: {optional: true, needs: [feature]}}}
-          - {name: unit, data_type: varchar, config: *optional}
+          - {name: unit, data_type: varchar, config: {meta: {optional: true, may_keep_name: true, is_labelled: true}}}
 
       - name: diagnoses
         config:

@@ -1,6 +1,12 @@
 {{ config(materialized='ephemeral') }}
 
--- The reader has sorted the feature columns into numbers and categories. It gives NaN for a stray word.
+{% set names = {'age': 'age_band'} %}
+{% for ours in ['sex', 'race', 'hospital', 'year_group', 'unit'] %}
+    {% do names.update({their_name('stays', ours): ours}) %}
+{% endfor %}
+
+-- The reader gives each feature column as numbers, as categories or, if it has some of each, as both: then the export
+-- chooses by the training rows. A stray word among numbers is NaN, and gets a row with neither, to be counted.
 with numbers as (
     select
         stay_id,
@@ -15,26 +21,41 @@ categories as (
     from {{ ref('raw_custom__stays') }}
 ),
 
-cells as (
+number_cells as (
     select
         stay_id,
         substr(name, length('number:') + 1) as name,
-        nullif(number, 'nan') as value
+        number
     from numbers
     unpivot (number for name in (columns('^number:')))
-    union all by name
+),
+
+category_cells as (
     select
         stay_id,
         substr(name, length('category:') + 1) as name,
         category
     from categories
     unpivot (category for name in (columns('^category:')))
+),
+
+cells as (
+    select
+        stay_id,
+        name,
+        nullif(number_cells.number, 'nan') as value,
+        case when not isnan(number_cells.number) then category_cells.category end as category
+    from number_cells
+    left join category_cells using (stay_id, name)
+    union all by name
+    select * from category_cells
+    anti join (select * from number_cells where not isnan(number)) as read_as_numbers using (stay_id, name)
 )
 
 select
     stay_id,
     'feature' as source,
-    {{ custom_feature('name') }} as code,
+    {{ custom_feature('name', names) }} as code,
     value,
     category,
     0 as measured_seconds
@@ -42,7 +63,6 @@ from cells
 where
     case
         -- `age` comes from the stay itself.
-        when {{ custom_feature('name') }} != 'age' then true
-        when name != 'age'
-            then {{ fail("'Setting feature_names cannot make a column the age. Name it in columns, as in {age: my_column}.'") }}
+        when {{ custom_feature('name', names) }} != 'age' then true
+        else {{ fail("'Setting feature_names cannot make a column the age. Name it in columns, as in {age: my_column}.'") }}
     end

@@ -3,9 +3,9 @@
 -- Codes are often assigned after discharge, so one without a time is never taken for history unasked.
 select
     facts.stay_id,
-    concat(try_cast(facts.icd_version as integer) || ':', upper(facts.code)) as code,
+    concat(try_cast(facts.icd_version as integer) || ':', replace(upper(facts.code), '.', '')) as code,
     coalesce(
-        greatest({{ custom_seconds('diagnoses') }}, {{ custom_seconds('diagnoses', 'known_') }}),
+        greatest({{ custom_seconds('diagnoses') }}, {{ custom_known_seconds('diagnoses') }}),
         case
             when {{ setting('diagnoses_are_history') }} then 0
             else {{ fail("'A row of diagnoses has no time, and codes are often assigned after discharge. Give it hours or a time "

@@ -21,20 +21,22 @@ with listed as (
     group by 1
 ),
 
-unlisted as (
-    select distinct {{ event_key('event') }} as event
+found as (
+    select
+        {{ event_key('event') }} as event,
+        count(*) as n_rows
     from {{ ref('raw_custom__stays') }}
     where event is not null
-    except
-    select event from listed
+    group by 1
 ),
 
-numbered as (
+unlisted as (
     select
-        event,
+        *,
         try_cast(regexp_extract(event, '^\d+$') as integer) as code,
         count(*) over () as n_values
-    from unlisted
+    from found
+    where event not in (select listed.event from listed)
 )
 
 select * from listed
@@ -45,10 +47,13 @@ select
         when n_values > 100
             then {{ fail("'The event column of stays has over 100 different values. "
                 ~ "Name the right column in the setting columns.'") }}
+        when {{ not causes }} and (select list(found.event order by found.event) from found) = ['1', '2']
+            then {{ fail("'The event column of stays holds only 1 and 2. If 1 is censored, set causes to {2: death} and "
+                ~ "censored_values to [1]. If both are causes, name them, as in {1: death, 2: discharge}.'") }}
         when {{ not causes }} and code between 1 and n_values then code
-        else {{ fail("'The event column of stays holds \"' || left(event, 20) || '\", which is neither 0 for censored nor "
+        else {{ fail("'In ' || n_rows || ' of the stays, the event column holds ' || if(code is null, 'a word', 'a number') || ' that is neither 0 for censored nor "
             ~ ("a value in the setting causes" if causes else "one of the causes 1..K, numbered without a gap")
             ~ ". Correct it, or list it in the setting causes, as in {died: death}, or in censored_values.'") }}
     end as code,
     'cause ' || event as cause
-from numbered
+from unlisted

@@ -4,5 +4,5 @@
 select
     stay_id,
     coalesce({{ event_key('event') }}, '') as event,
-    try_cast(duration_hours * {{ seconds_in(duration_unit()) }} as bigint) as event_seconds
+    try_cast({{ elapsed_seconds('duration_hours', duration_unit()) }} as bigint) as event_seconds
 from {{ ref('raw_custom__stays') }}

@@ -1,6 +1,9 @@
 {{ config(materialized='ephemeral') }}
 
 -- A long table fills `feature` and `value`, and a wide one the `number:` columns. Both are timed once per row.
+{% set chosen = [] %}
+{% for name in setting('measurement_columns') or [] %}{% do chosen.append(plain_name(name)) %}{% endfor %}
+
 with timed as not materialized (
     select
         facts.*,
@@ -10,7 +13,7 @@ with timed as not materialized (
     left join {{ ref('stg_custom__starts') }} as stays on facts.stay_id = stays.stay_id
 ),
 
-wide as (
+wide as not materialized (
     select
         stay_id,
         measured_seconds,
@@ -19,7 +22,7 @@ wide as (
     from timed
 ),
 
-stacked as (
+stacked as not materialized (
     select
         stay_id,
         feature as name,
@@ -28,7 +31,7 @@ stacked as (
         measured_seconds,
         known_seconds
     from timed
-    where feature is not null or value is not null
+    where {{ 'feature in (' ~ quoted_list(chosen) ~ ')' if chosen else 'feature is not null or value is not null' }}
     union all by name
     select
         stay_id,
@@ -38,6 +41,12 @@ stacked as (
         known_seconds
     from wide
     unpivot (value for name in (columns('^number:')))
+),
+
+-- Where some results of a feature say when they became known, one that does not may have come at any time.
+reported as (
+    select distinct name from stacked
+    where known_seconds is not null and (select count(known_hours) + count(known_time) > 0 from {{ ref('raw_custom__measurements') }})
 )
 
 select
@@ -48,5 +57,8 @@ select
     nullif(value, 'nan') as value,
     measured_seconds,
     known_seconds,
-    case when name is null then 'no_feature' end as rejection
+    case
+        when name is null then 'no_feature'
+        when known_seconds is null and name in (select reported.name from reported) then 'no_known_time'
+    end as rejection
 from stacked

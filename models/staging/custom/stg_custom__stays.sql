@@ -1,6 +1,6 @@
 {{ config(materialized='ephemeral') }}
 
-{% set age, chosen = their_name('stays', 'age'), setting('static_columns') %}
+{% set exit_unit = unit_in(their_name('stays', 'exit_hours')) or duration_unit() %}
 
 with stays as (
     select
@@ -18,10 +18,14 @@ select
             then {{ fail("'Setting first_stay_only needs a start_time in stays, to tell which stay came first.'") }}
         else row_number() over (partition by patient_id order by start_time, stay_id)
     end as stay_number,
-    try_cast(duration_hours * {{ seconds_in(duration_unit()) }} as bigint) as end_seconds,
+    case
+        when duration_hours is not null then try_cast(coalesce(
+            {{ elapsed_seconds('exit_hours', exit_unit) }}, {{ elapsed_seconds('duration_hours', duration_unit()) }}
+        ) as bigint)
+    end as end_seconds,
     age,
     count(age) over () = 0 as is_age_optional,
-    {{ (chosen and not lists(chosen, age)) or lists(setting('ignored_columns'), age) }} as is_age_hidden,
+    is_age_hidden,
     sex,
     race,
     hospital,

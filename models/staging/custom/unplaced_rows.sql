@@ -13,6 +13,9 @@ where false
     select
         '{{ table }}' as file,
         case
+            when not (select bool_and(has_stay_ids) from {{ ref('stg_custom__starts') }})
+                then {{ fail("'stays has no column stay_id, which " ~ table ~ " needs. "
+                    ~ "Give your name for it in the setting columns, as in {stays.stay_id: my_column}.'") }}
             when count(*) > 0 and count(stays.stay_id) = 0
                 then {{ fail("'No stay_id of " ~ table ~ " is in stays. "
                     ~ "Check that both name the same ids, and that neither has lost its leading zeros.'") }}

@@ -13,6 +13,7 @@ from survhouse.warehouse.project import source_of
 # In order of preference. A gzip comes first: beside it, a plain file may be a half-finished gunzip.
 SUFFIXES = (".csv.gz", ".csv", ".tsv.gz", ".tsv", ".parquet")
 WORKBOOKS = (".xlsx", ".xls", ".ods")
+PROGRAM_FILES = (*WORKBOOKS, ".dta", ".sav", ".sas7bdat", ".xpt")
 SEARCHED = ("*", "*/*", "*/*/*")
 
 
@@ -49,7 +50,7 @@ class RawTable:
         switches = " and ".join(self.meta.get("needed_if", {}))
         remedy = f", correct {setting}, or change {switches}." if switches else f", or correct {setting}."
         if self.is_sheet:
-            wanted = named or f"{self.name}.csv, .csv.gz or .parquet"
+            wanted = named or f"{self.name}.csv, .parquet or .xlsx"
             raise SurvhouseError(
                 f"No {wanted} is in {self._folder()}. "
                 f"Name your file with the setting files, as in {{{self.name}: my_file.csv}}{remedy}"
@@ -77,8 +78,8 @@ class RawTable:
                 )
             if found:
                 return found[0]
-        workbooks = (path for path in folder.iterdir() if path.suffix.lower() in WORKBOOKS)
-        return next((path for path in workbooks if path.stem.lower() == stem), None)  # to be refused by name
+        others = (path for path in sorted(folder.iterdir()) if path.suffix.lower() in PROGRAM_FILES)
+        return next((path for path in others if path.stem.lower() == stem), None)
 
     def _stem(self) -> str:
         named = self.settings["files"].get(self.name)

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,8 +12,11 @@ from typing import TextIO
 from isal import igzip
 
 from survhouse.errors import SurvhouseError
-from survhouse.ingest.files import WORKBOOKS, RawTable, is_parquet, parts
+from survhouse.ingest.files import RawTable, is_parquet
 from survhouse.ingest.integrity import damage_explained, is_gzip
+from survhouse.ingest.names import plain_name
+from survhouse.ingest.parquet_schema import ParquetSchema, parquet_schema
+from survhouse.ingest.program_files import as_csv, is_program_file
 
 SEPARATORS = ",;\t|"
 MAX_TITLE_ROWS = 20
@@ -28,21 +30,19 @@ class Header:
     bound: dict[str, int]  # each declared column that the file has, and its position
     skipped: int = 0  # the rows before the data
     separator: str = ","
-    parquet_names: list[str] = field(default_factory=list)  # as the file spells them
+    parquet: ParquetSchema = field(default_factory=ParquetSchema)
 
-
-def plain_name(name: object) -> str:
-    """`Heart Rate`, `heart rate.` and `heart_rate` are one name."""
-    return "_".join(unicodedata.normalize("NFC", str(name)).lower().split()).rstrip(".")
+    def title(self, position: int) -> str:
+        return self.names[position] or f"column {position + 1}"
 
 
 def header_of(table: RawTable, path: Path) -> Header:
-    if path.suffix.lower() in WORKBOOKS:
-        raise SurvhouseError(f"{path} is a workbook. Save its table beside it as CSV UTF-8.")
+    if is_program_file(path) and not table.is_sheet:
+        raise SurvhouseError(f"{path} is not the file as published. Save its table beside it as CSV UTF-8.")
     if is_parquet(path):
-        written = _parquet_names(path)
-        names = [plain_name(name) for name in written]
-        return Header(names, _bind(table, path, names), parquet_names=written)
+        schema = parquet_schema(path)
+        names = [plain_name(name) for name in schema.names]
+        return Header(names, _bind(table, path, names), parquet=schema)
     if not table.meta.get("has_header", True):
         return Header(list(table.columns), {name: position for position, name in enumerate(table.columns)})
     skipped, separator, names = _best_row(table, path)
@@ -50,7 +50,12 @@ def header_of(table: RawTable, path: Path) -> Header:
 
 
 @contextmanager
-def open_text(table: RawTable, path: Path, errors: str = "replace") -> Iterator[TextIO]:
+def open_text(
+    table: RawTable, path: Path, errors: str = "replace", max_rows: int | None = None
+) -> Iterator[TextIO]:
+    if is_program_file(path):
+        yield as_csv(table, path, _renamed(table), max_rows)
+        return
     opener = igzip.open if is_gzip(path) else open
     encoding = table.options.get("encoding") or "utf-8-sig"
     try:
@@ -73,7 +78,7 @@ def lines_of(file: TextIO) -> Iterator[str]:
 
 def _best_row(table: RawTable, path: Path) -> tuple[int, str, list[str]]:
     """The header is the row that has most of our columns, under the separator that shows most."""
-    with open_text(table, path, "strict" if table.is_sheet else "replace") as file:
+    with open_text(table, path, "strict" if table.is_sheet else "replace", MAX_TITLE_ROWS + 1) as file:
         lines = list(islice(lines_of(file), MAX_TITLE_ROWS + 1))
     if not lines:
         remedy = "Save" if table.is_sheet else "Download"
@@ -98,18 +103,6 @@ def _rows(lines: Sequence[str], separator: str) -> Iterator[list[str]]:
         return
 
 
-def _parquet_names(path: Path) -> list[str]:
-    from pyarrow import ArrowException, parquet
-
-    names: dict[str, None] = {}
-    for part in parts(path):
-        try:
-            names |= dict.fromkeys(parquet.read_schema(part).names)
-        except (ArrowException, OSError):
-            raise SurvhouseError(f"{part} is damaged, or is not a Parquet file. Copy it again.") from None
-    return list(names)
-
-
 def _renamed(table: RawTable) -> dict[str, str]:
     """The user's names for our columns. `table.column` wins over `column`."""
     given = table.options.get("columns", {})
@@ -129,14 +122,19 @@ def _bind(table: RawTable, path: Path, names: list[str]) -> dict[str, int]:
     renamed, bound = _renamed(table), {}
     for name in table.columns:
         meta = table.column_meta.get(name, {})
-        # A further table may keep our name, but not for an offset, whose unit goes by its name.
-        may_keep_ours = table.meta.get("needed_if") and name in names and not meta.get("is_offset")
+        is_for_all_tables = f"{table.name}.{name}" not in table.options.get("columns", {})
+        may_keep_ours = meta.get("may_keep_name") and is_for_all_tables and name in names
         if name in renamed and renamed[name] not in {*names, name} and not may_keep_ours:
             raise SurvhouseError(
                 f"{path} has no column {renamed[name]}, which the setting columns gives for {name}. "
                 f"Correct it, or write TABLE.{name} there if it is for one table alone."
             )
-        spellings = [renamed.get(name), name, *meta.get("aliases", [])]
+        # A column that the user has given one role takes no other by its name, but one id may serve as two.
+        claimed = () if meta.get("is_id") else renamed.values()
+        spellings = [
+            renamed.get(name),
+            *(each for each in (name, *meta.get("aliases", [])) if each not in claimed),
+        ]
         if found := next((spelling for spelling in spellings if spelling in names), None):
             bound[name] = names.index(found)
 

@@ -36,8 +36,8 @@ def _scan(table: RawTable, path: Path, as_text: Collection[str] = ()) -> str:
     """A `select` of the table's declared columns. An optional one that the file lacks is null."""
     header = header_of(table, path)
     if is_parquet(path):
-        rows = parquet_rows(path)
-        cells = {name: identifier(header.parquet_names[position]) for name, position in header.bound.items()}
+        rows = _parquet_rows(path)
+        cells = {name: identifier(header.parquet.names[position]) for name, position in header.bound.items()}
     else:
         declared = {position: name for name, position in header.bound.items()}
         names = [declared.get(position, f"unused_{position}") for position in range(len(header.names))]
@@ -60,9 +60,19 @@ def csv_rows(path: Path, header: Header, columns: Mapping[str, str]) -> str:
     )"""
 
 
-def parquet_rows(path: Path) -> str:
+def parquet_cells(path: Path, header: Header) -> str:
+    """A relation of the columns c0, c1 and so on, with partitions as text and durations as seconds."""
+    cells = {name: identifier(name) for name in header.parquet.names}
+    cells |= {name: f"{cells[name]} / {ticks}" for name, ticks in header.parquet.ticks_per_second.items()}
+    cells |= {name: f"epoch({cells[name]})" for name in header.parquet.intervals & cells.keys()}
+    columns = (f"{cell} as c{position}" for position, cell in enumerate(cells.values()))
+    return f"(select {', '.join(columns)} from {_parquet_rows(path, header.parquet.is_partitioned)})"
+
+
+def _parquet_rows(path: Path, is_partitioned: bool = False) -> str:
     files = ", ".join(literal(glob.escape(str(part))) for part in parts(path))
-    return f"read_parquet([{files}], union_by_name = true, hive_partitioning = false)"
+    partitions = f"hive_partitioning = {is_partitioned}, hive_types_autocast = false"
+    return f"read_parquet([{files}], union_by_name = true, {partitions})"
 
 
 def literal(text: str) -> str:

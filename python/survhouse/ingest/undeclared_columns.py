@@ -1,7 +1,9 @@
-"""Choose which of a sheet's undeclared columns are features, by the rules under `others` in sources.yml."""
+"""Read the columns that a sheet does not declare, by the rules under `others` in sources.yml.
+
+A column that has both numbers and words is given in both forms: which it is, training rows decide later.
+"""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,97 +11,128 @@ from pathlib import Path
 import duckdb
 
 from survhouse.errors import SurvhouseError
-from survhouse.ingest.cells import Cell
-from survhouse.ingest.column_profiles import CATEGORIES, NUMBERS, Profile, copies, profiles, relabellings
+from survhouse.ingest.column_profiles import Profile, profiles
+from survhouse.ingest.column_reader import DATE, ColumnReader
+from survhouse.ingest.conventions import Poll
 from survhouse.ingest.files import RawTable
-from survhouse.ingest.header import Header, plain_name
+from survhouse.ingest.header import Header
+from survhouse.ingest.names import plain_name
 
 MANY_COLUMNS = 100  # from here, reading all rows twice beats planning for odd cells in each column
+_LISTS = ("chosen_by", "ignored_by", "categories_by")
 
 
-@dataclass(frozen=True)
-class Others:
-    """Columns by position."""
+@dataclass
+class FeatureColumns:
+    """Each is by a column's position."""
 
-    kinds: dict[int, str] = field(default_factory=dict)  # NUMBERS, CATEGORIES, or why it is left out
-    plain: set[int] = field(default_factory=set)  # known to hold plain numbers only
-    lookalikes: list[int] = field(default_factory=list)  # with categories such as M and m
+    numbers: dict[int, str] = field(default_factory=dict)  # SQL
+    categories: dict[int, str] = field(default_factory=dict)  # SQL
+    titles: dict[int, str] = field(default_factory=dict)  # what to tell the user it holds
 
 
-def other_columns(
-    con: duckdb.DuckDBPyConnection,
-    table: RawTable,
-    path: Path,
-    header: Header,
-    rows: str,
-    cells: Sequence[Cell],
-) -> Others:
-    """Sort the columns that the table does not declare."""
+def candidates(table: RawTable, path: Path, header: Header) -> tuple[list[int], dict[int, str]]:
+    """The positions of the columns that may be features, and why the names of others rule them out."""
     rules, names = table.meta.get("others"), header.names
     if rules is None or rules.get("unless") in header.bound:
-        return Others()
-    chosen, ignored, categorical = (
-        _positions(table, path, names, rules.get(rule))
-        for rule in ("chosen_by", "ignored_by", "categories_by")
-    )
-    roles = {}
-    for name, position in header.bound.items():
-        meta = table.column_meta[name]
-        if meta.get("is_category"):
-            categorical.add(position)
+        return [], {}
+    chosen, ignored, categorical = (listed(table, path, header, rule) for rule in _LISTS)
+    roles = {position: name for name, position in header.bound.items()}
+    for position in chosen & roles.keys():
+        if not {"is_feature", "is_category"} & table.column_meta[roles[position]].keys():
+            raise SurvhouseError(
+                f"Setting {rules['chosen_by']} names {names[position]}, which is the {roles[position]} of "
+                f"{path}. Ids, times and outcomes are never features: remove it from that setting."
+            )
+    taken = {position for position, name in roles.items() if not table.column_meta[name].get("is_category")}
+    positions = sorted((chosen or set(range(len(names)))) - taken - ignored)
+    left_out = {
+        position: reason
+        for reason, pattern in {**rules.get("left_out", {}), "no name": "^$"}.items()
+        for position in set(positions) - chosen - categorical - roles.keys()
+        if re.search(pattern, names[position])
+    }
+    for position in set(positions) - roles.keys():
+        if names[position] in header.bound:
+            left_out[position] = "the setting columns gives its name to another"
+    return [position for position in positions if position not in left_out], left_out
+
+
+def listed(table: RawTable, path: Path, header: Header, rule: str) -> set[int]:
+    """The positions of the columns in the setting that a rule names. Our name for a column serves too."""
+    setting = table.meta.get("others", {}).get(rule)
+    positions = header.bound | {name: position for position, name in enumerate(header.names)}
+    names = [plain_name(name) for name in table.options.get(setting or "") or []]
+    if unknown := [name for name in names if name not in positions]:
+        raise SurvhouseError(f"Setting {setting} names {unknown[0]}, but {path} has no such column.")
+    return {positions[name] for name in names}
+
+
+def feature_columns(
+    poll: Poll, table: RawTable, path: Path, header: Header, columns: Sequence[ColumnReader]
+) -> FeatureColumns:
+    rules, features = table.meta.get("others"), FeatureColumns()
+    if rules is None or rules.get("unless") in header.bound:
+        return features
+    chosen, _, as_written = (listed(table, path, header, rule) for rule in _LISTS)
+    has_categories = "categories_by" in rules
+    is_sampled = not has_categories and len(columns) < MANY_COLUMNS
+    found = column_profiles(poll.con, poll.first_rows if is_sampled else poll.rows, columns)
+
+    for column in columns:
+        position, profile = column.position, found.get(column.position, Profile())
+        if has_categories and position in {*as_written, *header.bound.values()}:
+            features.titles[position], features.categories[position] = "categories", column.category()
             continue
-        roles[position] = name
-        if position in chosen and not meta.get("is_feature"):
-            raise SurvhouseError(
-                f"Setting {rules['chosen_by']} names {names[position]}, which is the {name} of {path}. "
-                "Ids, times and outcomes are never features: remove it from that setting."
-            )
-    candidates = [cells[each] for each in sorted((chosen or set(range(len(names)))) - roles.keys() - ignored)]
-    is_sampled = "sample_rows" in rules and len(candidates) < MANY_COLUMNS
-    found = profiles(con, f"(from {rows} limit {rules['sample_rows']})" if is_sampled else rows, candidates)
-
-    # What the user has not asked for by name may be left out on suspicion.
-    unasked = [cell for cell in candidates if cell.position not in chosen | categorical]
-    suspicions = {0: "a row number"} if cells[0] in unasked and found.get(0, Profile()).is_counter else {}
-    for name in rules.get("never_like", []):
-        original = cells[header.bound[name]]
-        alike = copies(con, rows, unasked, original)
-        if table.columns[name] == "varchar":
-            few = [cell for cell in unasked if found.get(cell.position, Profile()).has_few_values]
-            alike += relabellings(con, rows, few, original, key=cells[next(iter(header.bound.values()))])
-        suspicions |= dict.fromkeys(alike, f"a copy of {name}")
-    for reason, pattern in {**rules.get("left_out", {}), "no name": "^$"}.items():
-        suspicions |= {cell.position: reason for cell in unasked if re.search(pattern, names[cell.position])}
-
-    kinds = {}
-    for position in (cell.position for cell in candidates):
-        kind = CATEGORIES if position in categorical else found.get(position, Profile()).kind
-        if "categories_by" not in rules:
-            kind = NUMBERS if position in chosen else "not numbers" if kind == CATEGORIES else kind
-        if position in chosen and kind not in (NUMBERS, CATEGORIES):
-            raise SurvhouseError(
-                f"Setting {rules['chosen_by']} names {names[position]}, but in {path} it holds {kind}. "
-                f"Remove it there or, if it holds categories, list it in {rules['categories_by']}."
-            )
-        if names[position] or position in found:  # a separator at each row's end leaves neither
-            kinds[position] = suspicions.get(position, kind)
+        if profile.dates == profile.filled > 0:
+            if position in chosen:
+                raise SurvhouseError(
+                    f"Setting {rules['chosen_by']} names {header.names[position]}, but in {path} "
+                    "it holds dates. Remove it there."
+                )
+            features.titles[position] = "left out (dates)"
+            continue
+        is_numbers = profile.holds_numbers or not profile.filled
+        is_numbers |= not has_categories and (position in chosen or not profile.words)
+        if is_numbers or profile.numbers or not has_categories:
+            strays = table.options.get("stray_words", "stop") if is_numbers else "expected"
+            number = column.number(strays, is_plain=profile.is_plain and not is_sampled)
+            features.numbers[position] = f"{number} / 3600" if column.type == "duration" else number
+        if has_categories and not profile.is_only_numbers:
+            is_date = f"regexp_matches({column.bare}, '{DATE}')" if profile.dates else "false"
+            features.categories[position] = f"if({is_date}, null, {column.category()})"
+        words = "categories" if has_categories else "left out, but for any numbers (words)"
+        words = "ids or free text" if has_categories and profile.holds_ids_or_prose else words
+        features.titles[position] = "numbers" if is_numbers else words
 
     # A long table under other names would pass for a wide one, with all its features in one column.
-    counts = Counter(kinds.values())
-    if "unless" in rules and not chosen and counts[NUMBERS] <= bool(counts["not numbers"]):
+    n_numbers = list(features.titles.values()).count("numbers")
+    if "unless" in rules and not chosen and n_numbers <= (len(features.numbers) > n_numbers):
         raise SurvhouseError(
             f"{path} has no column {rules['unless']}, and hardly a column of numbers. If it is long, give "
             f"your names in the setting columns. If it is wide, list its features in {rules['chosen_by']}."
         )
-    return Others(
-        kinds,
-        {each for each in kinds if not is_sampled and found.get(each, Profile()).is_plain},
-        [each for each in kinds if kinds[each] == CATEGORIES and found.get(each, Profile()).has_lookalikes],
-    )
+    return features
 
 
-def _positions(table: RawTable, path: Path, names: list[str], setting: str | None) -> set[int]:
-    listed = [plain_name(name) for name in table.options.get(setting or "") or []]
-    if unknown := [name for name in listed if name not in names]:
-        raise SurvhouseError(f"Setting {setting} names {unknown[0]}, but {path} has no such column.")
-    return {names.index(name) for name in listed}
+def column_profiles(
+    con: duckdb.DuckDBPyConnection, rows: str, columns: Sequence[ColumnReader]
+) -> dict[int, Profile]:
+    if not columns:
+        return {}
+    # A typed number has a point, whatever mark the file's text has.
+    has_commas = columns[0].conventions.decimal_mark == ","
+    texts = {
+        each.position: f"replace({each.written}, '.', ',')"
+        if has_commas and each.is_numeric
+        else each.written
+        for each in columns
+    }
+    return profiles(con, stacked(rows, texts), columns[0].conventions)
+
+
+def stacked(rows: str, texts: dict[int, str]) -> str:
+    """One row per filled cell, `c0`, with its position as `name`: a query need not grow with the columns."""
+    selected = ", ".join(f'{text} as "{position}"' for position, text in texts.items())
+    cells = f"(select {selected} from {rows}) unpivot (c0 for name in (*))"
+    return f"(select name::integer as name, c0 from {cells})"

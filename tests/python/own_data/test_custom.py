@@ -31,6 +31,7 @@ LONG = """stay_id,time,known_hours,feature,value
 01,2150-01-01 12:00:00,,HR,900
 01,2150-01-02 07:00:00,24,Lactate,9
 01,2150-01-02 07:00:00,23.9,Lactate,3
+01,2150-01-02 06:00:00,,Lactate,8
 01,2150-01-02 08:00:00,,HR,70
 1,2150-01-01 13:00:00,,My\xa0 Score.,-900
 1,2150-01-01 14:00:00,,Temperature,98.6
@@ -46,7 +47,7 @@ WIDE = {
     "my score": [None] * 7 + [-900] + [None] * 3,
     "temperature": [None] * 8 + [98.6, None, None],
 }
-DIAGNOSES = "stay_id,icd_version,code,hours\n01,9,0389,-100\n01,10,I509,50\n9,10,I10,-5\n"
+DIAGNOSES = "stay_id,icd_version,code,hours\n01,9,0389,-100\n01,9,038.9,-50\n01,10,I509,50\n9,10,I10,-5\n"
 SETTINGS = {
     "max_horizon_hours": 240,
     "split_by": "files",
@@ -66,6 +67,13 @@ def folder_of(folder, **tables):
     return folder
 
 
+def plain_dbt(folder, settings):
+    command = [sys.executable, "-m", "survhouse.warehouse.dbt_main", "build", "--target", "custom"]
+    command += ["--vars", json.dumps(settings), "--target-path", folder, "--log-path", folder]
+    environment = os.environ | {"SURVHOUSE_HOME": str(folder)}
+    return subprocess.run(command, cwd=PROJECT_DIR, env=environment, capture_output=True, text=True)
+
+
 def query(home, sql):
     with connect("custom", home) as con:
         return con.sql(f"{sql} order by all").fetchall()
@@ -81,7 +89,7 @@ def long(home, tmp_path_factory):
         "cohort": "stay_id, split",
         "exclusions": "stay_id, reason",
         "windows": "stay_id, window_index, feature, round(value, 6)",
-        "statics": "stay_id, feature, coalesce(category, value::varchar)",
+        "statics": "stay_id, feature, coalesce(value::varchar, category)",
         "diagnoses": "stay_id, code",
         "dropped_values": "feature, reason, n_values",
         "unplaced_rows": "file, n_rows, unknown_stay",
@@ -115,10 +123,11 @@ def test_every_dropped_value_is_counted(long):
         ("heart_rate", "out_of_range", 1),
         ("heart_rate", "unknown_stay", 1),
         ("lactate", "known_after_landmark", 1),
+        ("lactate", "no_known_time", 1),
         ("lactate", "not_a_number", 1),
         ("lactate", "out_of_range", 1),
     ]
-    assert long[1]["unplaced_rows"] == [("diagnoses", 3, 1), ("measurements", 11, 1)]
+    assert long[1]["unplaced_rows"] == [("diagnoses", 4, 1), ("measurements", 12, 1)]
 
 
 def test_static_features_keep_their_names(long):
@@ -173,9 +182,7 @@ def test_plain_dbt_with_stays_alone(tmp_path):
         "causes": {"home": "discharge", "died": "death", "it's over": "death"},
         "censored_values": ["left"],
     }
-    command = [sys.executable, "-m", "survhouse.warehouse.dbt_main", "build", "--target", "custom"]
-    command += ["--vars", json.dumps(settings), "--target-path", tmp_path, "--log-path", tmp_path]
-    subprocess.run(command, cwd=PROJECT_DIR, env=os.environ | {"SURVHOUSE_HOME": str(tmp_path)}, check=True)
+    assert not plain_dbt(tmp_path, settings).returncode
     labels = query(tmp_path, "select stay_id, landmark_hours, duration_hours, event from labels")
     assert labels == [("1", 0, 12, 2), ("2", 0, 20, 0), ("3", 0, 6, 2), ("4", 0, 12, 1)]
 
@@ -183,7 +190,11 @@ def test_plain_dbt_with_stays_alone(tmp_path):
 @pytest.mark.parametrize(
     ("tables", "message"),
     [
-        ({"stays": STAYS.replace(",2.0,", ",9,")}, 'holds "9".*causes'),
+        ({"stays": STAYS.replace(",2.0,", ",9,")}, "In 1 of the stays.*a number.*causes"),
+        ({"stays": "stay_id,duration_hours,event\n1,50,1\n2,60,2\n"}, "only 1 and 2.*censored_values"),
+        ({"measurements": LONG.replace(":00,", ":00+10:00,")}, "Only one of stays and measurements .* zone"),
+        ({"stays": STAYS.replace("stay_id", "case"), "measurements": LONG}, "stays has no column stay_id"),
+        ({"measurements": LONG.replace("HR", "HRate")}, "feature_names names hr, but"),
         ({"diagnoses": "stay_id,code\n01,I509\n"}, "diagnoses has no time"),
         ({"measurements": "stay_id,hours,feature,value\n001,1,x,1\n"}, "No stay_id of measurements"),
         (
@@ -194,11 +205,53 @@ def test_plain_dbt_with_stays_alone(tmp_path):
             "over 10,000 features",
         ),
     ],
-    ids=["unknown event", "undated diagnoses", "no stay matches", "too many features"],
+    ids=[
+        "unknown event",
+        "1 and 2",
+        "zones",
+        "no ids",
+        "unmatched name",
+        "undated diagnoses",
+        "no stay matches",
+        "too many features",
+    ],
 )
 def test_refusals(home, tmp_path, tables, message):
+    settings = (
+        SETTINGS | {"split_by": "person"} | ({} if "feature_names" in message else {"feature_names": {}})
+    )
     with pytest.raises(SurvhouseError, match=message):
-        build("custom", folder_of(tmp_path, **{"stays": STAYS, **tables}), SETTINGS, home=home)
+        build("custom", folder_of(tmp_path, **{"stays": STAYS, **tables}), settings, home=home)
+
+
+@pytest.mark.parametrize("column", ["event", "x"])
+def test_no_log_shows_a_cell(tmp_path, column):
+    cells = {"event": "Jane Smith,1", "x": "0,Jane Smith"}[column]
+    raw = folder_of(tmp_path, stays=f"stay_id,duration_hours,event,x\n1,5,1,2\n2,6,{cells}\n")
+    ended = plain_dbt(tmp_path, {"raw_dir": str(raw), "max_horizon_hours": 20})
+    said = (ended.stdout + ended.stderr + (tmp_path / "dbt.log").read_text(encoding="utf-8")).lower()
+    assert ended.returncode and {"event": "holds a word", "x": "line 3: x holds text"}[column] in said
+    assert "smith" not in said
+
+
+def test_typed_durations_an_exit_and_our_names(home, tmp_path):
+    hours = pd.to_timedelta([100, 100, 100], "h")
+    stays = {"stay_id": [1, 2, 3], "days": hours, "icu_days": [2, 0.5, None], "event": ["Yes", "Yes", "no"]}
+    pd.DataFrame(stays | {"GENDER": ["F", "M", "F"], "age": "60-69"}).to_parquet(tmp_path / "stays.parquet")
+    values = {"stay_id": 1, "hours": pd.to_timedelta([5, 6], "h"), "feature": ["A b", "c"], "value": 80}
+    pd.DataFrame(values).to_parquet(tmp_path / "measurements.parquet")
+    folder_of(tmp_path, diagnoses="stay_id,code,hours,known_hours\n1,I10,-5,-4\n1,I50,-5,\n")
+    columns = {"duration_hours": "days", "exit_hours": "icu_days", "sex": "GENDER"}
+    settings = {"max_horizon_hours": 240, "columns": columns, "measurement_columns": "A b"}
+    build("custom", tmp_path, settings, home=home)
+    assert query(home, "select stay_id, duration_hours, event from labels") == [("1", 100, 1), ("3", 100, 0)]
+    assert query(home, "select stay_id, reason from exclusions") == [("2", "left_before_landmark")]
+    assert query(home, "select feature, hour from hourly") == [("a_b", 5)]
+    assert query(home, "select distinct feature, category from statics") == [
+        ("age_band", "60-69"),
+        ("sex", "F"),
+    ]
+    assert query(home, "select code from diagnoses") == [("I10",)]
 
 
 def test_support2_agrees_with_pandas(real_data, home, tmp_path):
