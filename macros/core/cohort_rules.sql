@@ -40,7 +40,7 @@
     {% if predicate and is_building() %}
         {% set words = modules.re.findall('"[^"]+"|\\w+', without_text(predicate) | lower) | map('trim', '"') | list %}
         {% set query %}
-            select feature, case when count(category) > 0 then 'category' else 'value' end from {{ statics }} group by feature
+            select feature, case when count(value) * 2 < count(*) then 'category' else 'value' end from {{ statics }} group by feature
             union select feature, 'hourly' from {{ hourly }}
             union select concept, case when kind = 'static' then 'value' else 'hourly' end from {{ concepts }}
             order by 1, 2

@@ -6,8 +6,15 @@ with present as (
     union all
     select distinct
         feature,
-        case when category is null then 'static' else 'category' end as kind
+        'static' as kind
     from {{ ref('statics') }}
+    where value is not null
+    union all
+    select distinct
+        feature,
+        'category' as kind
+    from {{ ref('statics') }}
+    where category is not null
 ),
 
 units as (

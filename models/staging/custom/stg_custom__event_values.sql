@@ -48,6 +48,8 @@ select
             then {{ fail("'The event column of stays has over 100 different values. "
                 ~ "Name the right column in the setting columns.'") }}
         when {{ not causes }} and (select list(found.event order by found.event) from found) = ['1', '2']
+            -- Where many are empty, those are the censored.
+            and (select count(raw.event) > 0.9 * count(*) from {{ ref('raw_custom__stays') }} as raw)
             then {{ fail("'The event column of stays holds only 1 and 2. If 1 is censored, set causes to {2: death} and "
                 ~ "censored_values to [1]. If both are causes, name them, as in {1: death, 2: discharge}.'") }}
         when {{ not causes }} and code between 1 and n_values then code

@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from survhouse.errors import SurvhouseError
 from survhouse.tensors.preprocessing import Preprocessing, task_of
 from survhouse.tensors.reader import WarehouseReader
+from survhouse.tensors.screening import Verdicts, screen
 from survhouse.tensors.settings import ExportSettings
 from survhouse.tensors.transform import OTHER, Column
 
@@ -24,11 +25,12 @@ Dropped = list[dict[str, Any]]
 def fit(reader: WarehouseReader, settings: ExportSettings) -> tuple[Preprocessing, Dropped]:
     """The preprocessing, less its `embedding`, and the features that it leaves out, with reasons."""
     cuts = _cuts(_training_event_times(reader), reader.horizon, settings)
+    verdicts = screen(reader)
     dropped: Dropped = []
     columns = [
-        *_numeric_columns(reader, "dynamic", settings, dropped),
-        *_numeric_columns(reader, "static", settings, dropped),
-        *_one_hot_columns(reader, settings, dropped),
+        *_numeric_columns(reader, "dynamic", settings, verdicts, dropped),
+        *_numeric_columns(reader, "static", settings, verdicts, dropped),
+        *_one_hot_columns(reader, settings, verdicts, dropped),
     ]
     codes = _commonest_codes(reader, settings.top_n_codes) if reader.settings["icd"] else None
     return Preprocessing(settings, task_of(reader), _named_apart(columns), codes, None, cuts), dropped
@@ -55,16 +57,24 @@ def _cuts(event_times: np.ndarray, horizon: float, settings: ExportSettings) -> 
     return sorted({0.0, *inner.tolist(), horizon})
 
 
-def _is_dropped(kind: str, feature: str, share: float, settings: ExportSettings, dropped: Dropped) -> bool:
-    if share > 0 and share >= settings.missingness_threshold:
+def _is_dropped(
+    kind: str, feature: str, share: float, settings: ExportSettings, verdicts: Verdicts, dropped: Dropped
+) -> bool:
+    if (kind, feature) in verdicts:
+        reason = verdicts[kind, feature]
+    elif share > 0 and share >= settings.missingness_threshold:
         return False
-    reason = "observed less often than missingness_threshold" if share else "never observed in training rows"
-    dropped.append({"feature": feature, "kind": kind, "reason": reason, "observed_share": share})
+    else:
+        reason = (
+            "observed less often than missingness_threshold" if share else "never observed in training rows"
+        )
+    if reason:
+        dropped.append({"feature": feature, "kind": kind, "reason": reason, "observed_share": share})
     return True
 
 
 def _numeric_columns(
-    reader: WarehouseReader, kind: str, settings: ExportSettings, dropped: Dropped
+    reader: WarehouseReader, kind: str, settings: ExportSettings, verdicts: Verdicts, dropped: Dropped
 ) -> Iterator[Column]:
     features = reader.features_of(kind)
     n_windows = reader.n_windows if kind == "dynamic" else 1
@@ -84,7 +94,7 @@ def _numeric_columns(
     method = settings.dynamic_method if kind == "dynamic" else settings.static_method
     for feature in features:
         count, mean, deviation, typical = _statistics(islice(parts, n_parts), method)
-        if _is_dropped(kind, feature, count / n_possible, settings, dropped):
+        if _is_dropped(kind, feature, count / n_possible, settings, verdicts, dropped):
             continue
         if not np.isfinite(deviation):
             raise SurvhouseError(f"{feature} has values too large to scale. Correct them or leave it out.")
@@ -111,7 +121,9 @@ def _statistics(parts: Iterable[np.ndarray], method: str) -> tuple[int, float, f
     return int(scaler.n_samples_seen_), scaler.mean_.item(), deviation.item(), typical.item()
 
 
-def _one_hot_columns(reader: WarehouseReader, settings: ExportSettings, dropped: Dropped) -> Iterator[Column]:
+def _one_hot_columns(
+    reader: WarehouseReader, settings: ExportSettings, verdicts: Verdicts, dropped: Dropped
+) -> Iterator[Column]:
     n_rows: Counter[str] = Counter()
     common = defaultdict(list)
     for feature, category, count, share in reader.con.sql("""
@@ -128,7 +140,7 @@ def _one_hot_columns(reader: WarehouseReader, settings: ExportSettings, dropped:
             common[feature].append(category)
     for feature in reader.features_of("category"):
         share = n_rows[feature] / len(reader.rows["train"])
-        if _is_dropped("category", feature, share, settings, dropped):
+        if _is_dropped("category", feature, share, settings, verdicts, dropped):
             continue
         if not common[feature]:
             reason = "every category is rarer than rare_category_threshold"

@@ -1,9 +1,12 @@
 """The table that an export prints."""
 
 import textwrap
+from collections.abc import Iterator
 from typing import Any
 
 from survhouse.tensors.load import SPLITS, Tensors
+
+LISTED_NAMES = 20
 
 
 def summarise(tensors: Tensors) -> str:
@@ -22,9 +25,17 @@ def summarise(tensors: Tensors) -> str:
     lines += ["", f"Windows: {n_windows}. Columns: {n_dynamic} dynamic, {n_columns - n_dynamic} static."]
     if dropped := manifest["dropped_features"]:
         lines.append(f"Features dropped: {len(dropped)}; see dropped_features in manifest.json.")
+        lines += _named_by_reason(dropped)
     lines += [f"The {split} split is empty." for split in SPLITS if not len(tensors[split])]
     lines += [textwrap.fill(f"Caveat: {caveat}", 100) for caveat in manifest["caveats"]]
     return "\n".join([*lines, f"Wrote {tensors.path}"])
+
+
+def _named_by_reason(dropped: list[dict[str, Any]]) -> Iterator[str]:
+    for reason in dict.fromkeys(each["reason"] for each in dropped):
+        names = [each["feature"] for each in dropped if each["reason"] == reason]
+        more = f" and {len(names) - LISTED_NAMES:,} more" if len(names) > LISTED_NAMES else ""
+        yield f"  {reason}: {', '.join(names[:LISTED_NAMES])}{more}"
 
 
 def _cells(split: dict[str, Any], causes: dict[int, str]) -> dict[str, str]:
