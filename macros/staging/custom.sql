@@ -110,8 +110,9 @@
 {# An event cell or a setting's value, so that 1, 1.0, TRUE and Yes are one value, and so are Died and died. #}
 {% macro event_key(text) -%}
     case
-        when lower({{ text }}) in ('true', 'yes', 'y') then '1'
-        when lower({{ text }}) in ('false', 'no', 'n') then '0'
+        {%- set has_letters = not setting('causes') %} {# among named causes, N may be one #}
+        when lower({{ text }}) in ('true', 'yes'{{ ", 'y'" if has_letters }}) then '1'
+        when lower({{ text }}) in ('false', 'no'{{ ", 'n'" if has_letters }}) then '0'
         else regexp_replace(lower({{ text }}), '^(\d+)[.,]0+$', '\1')
     end
 {%- endmacro %}

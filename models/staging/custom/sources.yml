@@ -50,7 +50,7 @@ sources:
               left_out: &left_out
                 named like an id: >-
                   (?x) (^|[\W_])(id|mrn|csn|ssn)$ | ^(patient|subject|stay|visit|record|encounter|row)_?(id|no|number)$
-                  | ^(unnamed|__index) | ^(row|index)$ | ^(patient|first|last|full|sur)?_?name$
+                  | ^(unnamed|__index) | ^(row|row[\W_]?names?|index)$ | ^(patient|first|last|full|sur)?_?name$
                 named like a date: >-
                   (?x) (^|[\W_])(date|datetime|timestamp|dob|dod)($|[\W_]) | (admit|disch|chart|store)time$
                 named like free text: ^(notes?|comments?|remarks?)$

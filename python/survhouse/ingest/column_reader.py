@@ -21,6 +21,7 @@ DATE = r"^(\d{1,4}[-/.]\d\d?[-/.]\d{2,4}($|[ T,])|\d\d?[- ]?\pL{3,9}[- ]?\d{2,4}
 
 _ISO = r"\d{4}[-/]\d\d?[-/]\d\d?([ T]\d\d?:\d\d(:\d\d(\.\d+)?)?)?"
 _PUNCTUATED = r"[-+]?(\d+[.,\pZ''])*\d+[.,]\d+"
+_TRUTHS = ("true", "True", "TRUE", "false", "False", "FALSE")
 _NAMED_MONTHS = ["%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"]
 
 
@@ -85,7 +86,10 @@ class ColumnReader:
     def category(self) -> str:
         """A no-break space or a line break within it is a space."""
         spaced = rf"regexp_replace({self.bare}, '[\s\pZ]+', ' ', 'g')"
-        return f"case when not {self.is_missing} then nfc_normalize({spaced}) end"
+        return f"""case
+            when {self._is_tidy} then {self.written}
+            when not {self.is_missing} then nfc_normalize({spaced})
+        end"""
 
     def id(self, is_key: bool) -> str:
         """Text, so that leading zeros stay. 12.0 is 12, as pandas saves a column that has gaps."""
@@ -114,7 +118,6 @@ class ColumnReader:
         stray = {"stop": self.fault("number"), "missing": "'nan'::double", "expected": "null"}[strays]
         number = f"""coalesce({self.plain_number}, case
             when {self.raw} is null then null
-            when {strays == "expected"} and not regexp_matches({self.written}, '(?i)\\d|true|false') then null
             when {self.is_missing} then null
             when {mark == UNCLEAR and self.type == "varchar"} and {is_unclear} then {bad_mark}
             when regexp_full_match({digits}, '[-+]?{pattern}') then cast({spelled} as double)
@@ -123,6 +126,9 @@ class ColumnReader:
             else {stray}
         end)"""
         number = self.plain_number if is_plain else number  # the long form is slow to plan by the thousand
+        if strays == "expected":  # most cells are words, and a failed cast is slow
+            starts_with_letter = f"{self.written} between 'A' and '{{' and {self.written} not in {_TRUTHS}"
+            number = f"if({starts_with_letter}, null, {number})"
         words = self.conventions.missing_values
         codes = [float(word) for word in words if re.fullmatch(r"-?\d+(\.\d+)?", word)]
         return f"list_filter([{number}], lambda x: x not in {codes})[1]" if codes else number
@@ -161,6 +167,12 @@ class ColumnReader:
 
     def fault(self, kind: str) -> str:
         return fault(kind, self.position, self.written)
+
+    @property
+    def _is_tidy(self) -> str:
+        """Visible ASCII alone, and not missing: no more need be done to it."""
+        missing = ", ".join(map(literal, self.conventions.missing_values))
+        return f"regexp_full_match({self.written}, '[!-~]+') and lower({self.written}) not in ({missing})"
 
     @property
     def _local_day(self) -> str:

@@ -85,7 +85,7 @@ def _best_row(table: RawTable, path: Path) -> tuple[int, str, list[str]]:
         raise SurvhouseError(f"{path} is empty, without even a header. {remedy} it again.")
     wanted = {*table.columns, *_renamed(table).values()}
     candidates = [
-        (number, separator, [plain_name(name.lstrip("\ufeff")) for name in row])
+        (number, separator, [plain_name(name) for name in row])
         for separator in SEPARATORS
         for number, row in enumerate(_rows(lines, separator), start=1)
     ]

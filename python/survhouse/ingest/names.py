@@ -5,4 +5,5 @@ import unicodedata
 
 def plain_name(name: object) -> str:
     """`Heart Rate`, `heart rate.` and `heart_rate` are one name."""
-    return "_".join(unicodedata.normalize("NFC", str(name)).lower().split()).rstrip(".")
+    visible = (each for each in str(name) if each.isspace() or unicodedata.category(each)[0] != "C")
+    return "_".join(unicodedata.normalize("NFC", "".join(visible)).lower().split()).rstrip(".")

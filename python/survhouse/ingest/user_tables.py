@@ -11,6 +11,7 @@ import duckdb
 
 from survhouse.errors import SurvhouseError
 from survhouse.ingest.cell_faults import cells_explained
+from survhouse.ingest.column_profiles import Profile
 from survhouse.ingest.column_reader import TOTALS, ColumnReader
 from survhouse.ingest.conventions import Conventions, Poll, settle
 from survhouse.ingest.files import RawTable, is_parquet
@@ -94,10 +95,10 @@ def _read(poll: Poll, table: RawTable, path: Path, header: Header) -> tuple[str,
     }
     as_written = listed(table, path, header, "categories_by")
     mergeable = {each: sql for each, sql in (features.categories | groups).items() if each not in as_written}
-    unified = unified_categories(poll.con, poll.rows, mergeable)
+    unified = unified_categories(poll.con, poll.rows, columns, mergeable)
     features.categories |= {each: sql for each, sql in unified.items() if each in features.categories}
 
-    declared = _declared(poll.con, table, path, header, columns, groups | unified)
+    declared = _declared(poll, table, path, header, columns, groups | unified)
     notes = _notes(table, path, header, features, [*unified])
     return _select(table, header, poll.rows, columns, declared, features), notes
 
@@ -126,15 +127,18 @@ def _without_bands(
     bound = dict(header.bound)
     for name, position in header.bound.items():
         if table.column_meta[name].get("is_feature"):
-            profile = column_profiles(poll.con, poll.rows, [columns[position]]).get(position)
-            is_banded = profile and not profile.numbers and profile.bands + profile.bounds > 0
+            for rows in (poll.first_rows, poll.rows):
+                profile = column_profiles(poll.con, rows, [columns[position]]).get(position, Profile())
+                if profile.numbers:
+                    break
+            is_banded = not profile.numbers and profile.bands + profile.bounds > 0
             if is_banded or position in listed(table, path, header, "categories_by"):
                 del bound[name]
     return replace(header, bound=bound)
 
 
 def _declared(
-    con: duckdb.DuckDBPyConnection,
+    poll: Poll,
     table: RawTable,
     path: Path,
     header: Header,
@@ -173,7 +177,7 @@ def _declared(
         elif meta.get("is_id"):
             found[name] = column.id(meta.get("is_key", False))
         elif meta.get("is_name"):
-            found[name] = plain_names_of(con, column.text())
+            found[name] = plain_names_of(poll.con, poll.first_rows, column.written)
         elif meta.get("is_category"):
             found[name] = categories[column.position]
         else:

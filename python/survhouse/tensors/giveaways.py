@@ -1,4 +1,4 @@
-"""Whether a column nearly gives away the outcome. An honest predictor shifts the odds; a leak leaves no doubt.
+"""Whether a column nearly gives away the outcome: an honest one shifts the odds, and a leak leaves no doubt.
 
 Each sign must be both near to perfect and far beyond chance, so that small tables keep their columns.
 """
@@ -53,7 +53,7 @@ def given_away(
 
 
 def _scores(column: np.ndarray, has_order: bool, target: np.ndarray) -> list[np.ndarray]:
-    """The column's order, either way, and for codes and categories the target's mean in the level's other rows."""
+    """The column's order, either way, and for codes the target's mean in the other rows of each level."""
     scores = [column, -column] if has_order else []
     _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
     if not has_order or 2 < len(counts) <= len(column) / 4:

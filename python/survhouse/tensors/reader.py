@@ -51,7 +51,7 @@ class WarehouseReader:
                 union all
                 select stay_id, landmark_hours, 'static', feature, 0, value
                 from statics semi join (from features where kind = 'static') using (feature)
-                where {self.settings["static"]};
+                where {self.settings["static"]} and (value notnull or category isnull);
         """)
         spans = con.sql("select split, min(row_index), max(row_index) + 1 from export_rows group by split")
         found = {split: range(start, stop) for split, start, stop in spans.fetchall()}

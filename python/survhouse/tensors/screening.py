@@ -1,4 +1,4 @@
-"""Judge the columns of a user's own tables on training rows: what each is, and whether it may be a feature."""
+"""Judge a user's own columns on training rows: what each is, and whether it may be a feature."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -34,7 +34,7 @@ def screen(reader: WarehouseReader) -> Verdicts:
 
 
 def _kinds(reader: WarehouseReader) -> Verdicts:
-    """The warehouse holds a column that has numbers and words as both, with each cell's text as its category."""
+    """A column with numbers and words is in the warehouse as both, with each cell's text as its category."""
     cells = f"(select feature as name, category as c0 from {_TRAINING_STATICS} where category notnull)"
     declared, numeric = _declared_categories(reader.settings), set(reader.features_of("static"))
     verdicts: Verdicts = {}
@@ -60,7 +60,8 @@ def _declared_categories(settings: dict[str, Any]) -> set[str]:
 def _row_numbers(reader: WarehouseReader) -> list[tuple[str, str]]:
     """Whole numbers that never repeat, though they lie so close that chance would repeat ten."""
     found = reader.con.sql(f"""
-        select feature from (select distinct stay_id, feature, value from {_TRAINING_STATICS} where value notnull)
+        select feature
+        from (select distinct stay_id, feature, value from {_TRAINING_STATICS} where value notnull)
         group by feature
         having bool_and(value = floor(value)) and count(distinct value) = count(*)
             and count(*) ** 2 / 2 >= 10 * (max(value) - min(value) + 1)
@@ -82,7 +83,8 @@ def _giveaways(
                 min(code) as code, min(outcome_seconds) / 3600 as hours
             from training_rows inner join int_outcomes using (stay_id)
             group by stay_id
-            qualify row_number() over (partition by min(code) order by md5(stay_id::varchar)) <= {STAYS_PER_OUTCOME}
+            qualify row_number() over (partition by min(code) order by md5(stay_id::varchar))
+                <= {STAYS_PER_OUTCOME}
         )
     """)
     rows = reader.con.sql("select code, event, hours from screened_rows order by line").fetchnumpy()

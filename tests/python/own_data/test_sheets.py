@@ -388,6 +388,20 @@ def test_a_workbook(read, tmp_path):
         read(b"PK", "stays.xlsx")
 
 
+def test_feature_names_are_spelled_as_headers_are(read, monkeypatch):
+    names = ["Heart Rate", "it's", " HEART\xa0 rate.", "Zoe\u0308\u200b", "."]
+    content = "stay_id,hours,feature,value\n" + "".join(f"1,1,{name},1\n" for name in names)
+    for first_cells in (4, 400):  # the names are found as the file is read, or before
+        monkeypatch.setattr("survhouse.ingest.user_tables.FIRST_CELLS", first_cells)
+        assert read(content, "measurements.csv")["feature"] == [
+            "heart_rate",
+            "it's",
+            "heart_rate",
+            "zoë",
+            None,
+        ]
+
+
 def test_measurements(read):
     long = read("stay_id,time,feature,value\n12.0,2150-03-04,Na,140\n", "measurements.csv")
     assert long == {
