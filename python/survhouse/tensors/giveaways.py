@@ -6,7 +6,8 @@ Each sign must be both near to perfect and far beyond chance, so that small tabl
 import numpy as np
 from scipy import stats
 
-CHANCE = 1e-4
+CHANCE = 1e-7
+CHANCE_OF_A_COPY = 1e-3  # two values that match the outcome in every row: no threshold was searched for
 MIN_SEPARATION = 0.9  # sensitivity + specificity - 1; a normal marker needs an AUC of 0.99 for it
 MIN_AGREEMENT = 0.96  # of two orders, by Spearman's rho or by Goodman and Kruskal's gamma
 MIN_SHARE = 0.3  # of the rows, or their pairs, that a partial sign must cover
@@ -73,7 +74,8 @@ def _separates(score: np.ndarray, outcome: np.ndarray) -> bool:
     best = separation.argmax()
     # With a rare outcome, a tenth of the rest would outnumber it.
     is_sharp = separation[best] >= MIN_SEPARATION and hits[best] >= above[best] / 2
-    return bool(is_sharp and stats.hypergeom.sf(hits[best] - 1, n_rows, n_with, above[best]) < CHANCE)
+    chance = CHANCE_OF_A_COPY if len(above) == 2 and separation[best] == 1 else CHANCE
+    return bool(is_sharp and stats.hypergeom.sf(hits[best] - 1, n_rows, n_with, above[best]) < chance)
 
 
 def _rules_out(flag: np.ndarray, outcome: np.ndarray, min_expected: int) -> bool:
