@@ -45,7 +45,7 @@
 
 {# A column of elapsed time, in seconds. One that the file types as durations is in seconds already. #}
 {% macro elapsed_seconds(column, unit) -%}
-    {{ column }} * if({{ column }}_is_seconds, 1, {{ seconds_in(unit) }})
+    {{ column }} * case when {{ column }}_is_seconds then 1 else {{ seconds_in(unit) }} end
 {%- endmacro %}
 
 
@@ -87,7 +87,7 @@
 
 {# A name from a setting, spelled as the reader spells headers. #}
 {% macro plain_name(name) %}
-    {{ return(((name | string | lower).split() | join('_')).rstrip('.')) }}
+    {{ return(modules.survhouse.plain_name(name) if execute else name | string) }}
 {% endmacro %}
 
 

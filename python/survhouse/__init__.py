@@ -7,6 +7,7 @@ from survhouse.errors import SurvhouseError
 
 # Imported on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
+    "init": "new_study",
     "synth": "synthetic",
     "check": "warehouse.check",
     "build": "warehouse.build",
@@ -17,7 +18,7 @@ _HOMES = {
     "run": "pipeline",
     "train": "models.training",
     "sweep": "models.sweep",
-    "predict": "models.external",
+    "predict": "models.predicting",
     "evaluate": "evaluation",
     "report": "reporting",
 }

@@ -7,10 +7,10 @@ from threading import Thread
 from typing import Any
 
 from survhouse.errors import SurvhouseError
+from survhouse.settings.config import gather
 from survhouse.spark.build import build_on_spark
 from survhouse.tensors.load import Tensors
 from survhouse.warehouse.build import build
-from survhouse.warehouse.config import gather
 
 
 def run(
@@ -55,4 +55,6 @@ def run(
         build(dataset, raw, chosen.sql, home=home, full_refresh=full_refresh)
     from survhouse.exporting import export
 
-    return export(dataset, out, chosen.export, home=home, file_names=chosen.file_names)
+    return export(
+        dataset, out, chosen.export, home=home, study=chosen.sql.get("study"), file_names=chosen.file_names
+    )

@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 {% set causes = setting('causes') or {} %}
 {% set keys = causes | map('string') | list %}
 {% set names = causes.values() | map('string') | unique(case_sensitive=true) | list %}
@@ -53,7 +55,7 @@ select
             then {{ fail("'The event column of stays holds only 1 and 2. If 1 is censored, set causes to {2: death} and "
                 ~ "censored_values to [1]. If both are causes, name them, as in {1: death, 2: discharge}.'") }}
         when {{ not causes }} and code between 1 and n_values then code
-        else {{ fail("'In ' || n_rows || ' of the stays, the event column holds ' || if(code is null, 'a word', 'a number') || ' that is neither 0 for censored nor "
+        else {{ fail("'In ' || n_rows || ' of the stays, the event column holds ' || case when code is null then 'a word' else 'a number' end || ' that is neither 0 for censored nor "
             ~ ("a value in the setting causes" if causes else "one of the causes 1..K, numbered without a gap")
             ~ ". Correct it, or list it in the setting causes, as in {died: death}, or in censored_values.'") }}
     end as code,

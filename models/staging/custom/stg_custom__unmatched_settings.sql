@@ -1,6 +1,7 @@
+{{ config(materialized='cached_table') }}
+
 {% set causes = setting('causes') or {} %}
 {% set is_complete = setting('timeseries') or not setting('has_measurements') %}
-{% set tables = ['stays', 'measurements'] if not execute or setting('timeseries') else ['stays'] %}
 
 -- No rows: it stops the build if a setting names what the files do not have. The reader has checked the columns' names.
 -- An extract may honestly lack one of several causes. Once `causes` is given, a mistyped value of it or of
@@ -28,20 +29,18 @@ present as (
         'value of event' as kind,
         {{ event_key('event') }} as name
     from {{ ref('raw_custom__stays') }}
-    {% for table in tables %}
+    {% for table in ['stays', 'measurements'] %}
         union all
         select
             'column or feature' as kind,
             regexp_replace(column_name, '^(number|category|left_out):', '') as name
         from (describe {{ ref('raw_custom__' ~ table) }})
     {% endfor %}
-    {% if 'measurements' in tables %}
-        union all
-        select distinct
-            'column or feature' as kind,
-            feature as name
-        from {{ ref('raw_custom__measurements') }}
-    {% endif %}
+    union all
+    select distinct
+        'column or feature' as kind,
+        feature as name
+    from {{ ref('raw_custom__measurements') }}
 )
 
 select setting from given

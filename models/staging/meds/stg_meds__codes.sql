@@ -1,3 +1,5 @@
+{{ config(materialized='cached_table') }}
+
 {% set concepts = meds_concepts() %}
 
 -- One row per measured code in the data, with its feature. What follows the mapped code is its unit.
@@ -19,4 +21,4 @@ select
     {{ covering_code('codes.code', setting('concept_codes')) }} is null as is_mimic_item
 from codes
 left join {{ map_rows(concepts, 'code', 'concept') }} as mapped on {{ covering_code('codes.code', concepts) }} = mapped.code
-left join {{ ref('concepts') }} as concepts on mapped.concept = concepts.concept
+left join {{ all_concepts() }} as concepts on mapped.concept = concepts.concept

@@ -50,6 +50,18 @@ def _scan(table: RawTable, path: Path, as_text: Collection[str] = ()) -> str:
     return f"select {', '.join(columns)} from {rows}"
 
 
+def no_rows(table: RawTable) -> str:
+    """What stands for a file that is not read. Undeclared columns come as at least one of each kind."""
+    columns = dict(table.columns)
+    if "others" in table.meta:
+        columns |= {"number:": "double", "category:": "varchar"}
+    if table.is_sheet:
+        elapsed = [name for name, meta in table.column_meta.items() if meta.get("is_elapsed")]
+        columns |= dict.fromkeys(["has_zones", *(f"{name}_is_seconds" for name in elapsed)], "boolean")
+    nulls = (f"null::{kind} as {identifier(name)}" for name, kind in columns.items())
+    return f"select {', '.join(nulls)} limit 0"
+
+
 def csv_rows(path: Path, header: Header, columns: Mapping[str, str]) -> str:
     # Small buffers let one core parse while the other inflates.
     return f"""read_csv(

@@ -12,14 +12,15 @@ import numpy as np
 from numpy.lib.format import write_array_header_1_0
 from tqdm import tqdm
 
-from survhouse.outputs import MANIFEST, claimed_folder, commit, file_names_in, fingerprints, require_room
+from survhouse.outputs import MANIFEST, file_names_in, fingerprints, require_room
+from survhouse.overwriting import replacing
+from survhouse.settings.export import ExportSettings
 from survhouse.tensors import layout, manifest, survbench
 from survhouse.tensors.checks import Tally
 from survhouse.tensors.fitting import fit
 from survhouse.tensors.load import ARRAY_KEYS, SPLITS, Tensors, load, open_arrays
 from survhouse.tensors.preprocessing import FILE_NAME, Preprocessing, embedded_reports
 from survhouse.tensors.reader import WarehouseReader, read_warehouse
-from survhouse.tensors.settings import ExportSettings
 from survhouse.tensors.transform import Transform
 
 _USUAL_EMBEDDING_WIDTH = 768
@@ -28,26 +29,21 @@ _USUAL_EMBEDDING_WIDTH = 768
 def write_export(
     dataset: str,
     out: str | Path,
-    settings: Mapping[str, Any] | ExportSettings | None,
+    settings: ExportSettings,
     home: str | Path | None,
+    study: str | None,
     file_names: Mapping[str, str],
     add_files: Callable[[Tensors], None],
 ) -> Tensors:
     """Write the folder `out`. What `add_files` puts beside the staged tensors is committed with them."""
-    with read_warehouse(dataset, home, scratch=Path(out).expanduser()) as reader:
+    with read_warehouse(dataset, home, study, scratch=Path(out).expanduser()) as reader:
         names = layout.resolve_names(dataset, reader.settings, file_names)
-        if not isinstance(settings, ExportSettings):
-            settings = ExportSettings.parse(settings, sql_names=reader.settings)
-        with claimed_folder(out) as (out, stage):
-            ours = layout.earlier_files(out)
-            layout.require_no_clash(out, [*names.values(), FILE_NAME], ours)
+        with replacing(out, [*names.values(), FILE_NAME], layout.earlier_files) as stage:
             description = _write(dataset, reader, settings, _Files(stage, names))
             add_files(open_arrays(stage, description))
             description["files"] = fingerprints(stage, file_names_in(stage))
             (stage / MANIFEST).write_text(json.dumps(description, indent=1) + "\n", encoding="utf-8")
-            layout.require_no_clash(out, file_names_in(stage), ours)
-            commit(out, removing=ours)
-            return load(out)
+    return load(out)
 
 
 class _Files:

@@ -10,10 +10,10 @@ import numpy as np
 from sklearn.preprocessing import StandardScaler
 
 from survhouse.errors import SurvhouseError
+from survhouse.settings.export import ExportSettings
 from survhouse.tensors.preprocessing import Preprocessing, task_of
 from survhouse.tensors.reader import WarehouseReader
 from survhouse.tensors.screening import Verdicts, screen
-from survhouse.tensors.settings import ExportSettings
 from survhouse.tensors.transform import OTHER, Column
 
 WINDOWS_PER_FIT = 1_000_000

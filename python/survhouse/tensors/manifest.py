@@ -1,7 +1,6 @@
 """Describe an export, fully enough that a report needs nothing else."""
 
 import platform
-from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
@@ -37,7 +36,7 @@ def describe(
     return {
         "format_version": FORMAT_VERSION,
         "dataset": dataset,
-        "settings": reader.settings | asdict(fitted.settings),
+        "settings": reader.settings | fitted.settings.model_dump(),
         "causes": {str(code): name for code, name in reader.causes.items()},
         "caveats": _caveats(reader),
         "splits": {split: _statistics(reader, fitted, labels[split], tallies[split]) for split in labels},

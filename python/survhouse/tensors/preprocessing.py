@@ -12,9 +12,9 @@ import numpy as np
 
 from survhouse.errors import SurvhouseError
 from survhouse.radiology.reports import ReportVectors, embed_reports
+from survhouse.settings.export import ExportSettings
 from survhouse.tensors.load import SPLITS, Split, read_versioned
 from survhouse.tensors.reader import WarehouseReader, read_warehouse
-from survhouse.tensors.settings import ExportSettings
 from survhouse.tensors.transform import OTHER, Column, Transform
 
 FORMAT_VERSION = 1
@@ -44,7 +44,7 @@ class Preprocessing:
         return [column for column in self.columns if column.kind == kind]
 
     def save(self, path: str | Path) -> None:
-        saved = {"format_version": FORMAT_VERSION, **asdict(self)}
+        saved = {"format_version": FORMAT_VERSION, **asdict(self), "settings": self.settings.model_dump()}
         Path(path).write_text(json.dumps(saved, indent=1) + "\n", encoding="utf-8")
 
     @classmethod
@@ -54,7 +54,7 @@ class Preprocessing:
         saved = read_versioned(path, FORMAT_VERSION)
         try:
             return cls(
-                ExportSettings.parse(saved["settings"]),
+                ExportSettings.parse({"radiology_case": "tokenizer"} | saved["settings"]),  # as in 0.1.0
                 saved["task"],
                 [Column(**column) for column in saved["columns"]],
                 saved["icd_codes"],
@@ -64,14 +64,21 @@ class Preprocessing:
         except (KeyError, TypeError) as error:
             raise SurvhouseError(f"{path} is not survhouse's preprocessing. Export again.") from error
 
-    def apply(self, dataset: str, split: str | None = None, *, home: str | Path | None = None) -> Applied:
+    def apply(
+        self,
+        dataset: str,
+        split: str | None = None,
+        *,
+        home: str | Path | None = None,
+        study: str | None = None,
+    ) -> Applied:
         """Transform one split of a warehouse in memory, or all of them in the order train, val, test.
 
         Features match by name. A different outcome, horizon, window or unit is refused.
         """
         if split is not None and split not in SPLITS:
             raise SurvhouseError(f"split must be one of {', '.join(SPLITS)}, not {split!r}.")
-        with read_warehouse(dataset, home) as reader:
+        with read_warehouse(dataset, home, study) as reader:
             self._require_same_task(reader, dataset)
             labels = reader.labels(split)
             labels["groups"] = {name: values for name, values in labels["groups"].items() if values.any()}
@@ -157,5 +164,4 @@ def embedded_reports(
         from reports inner join export_rows using (stay_id, landmark_hours)
         where split in {list(splits)}
     """
-    encoder = settings.radiology_model, settings.radiology_max_tokens, settings.radiology_batch_size
-    return embed_reports(reader.con, reports, reader.home, *encoder)
+    return embed_reports(reader.con, reports, reader.home, settings)

@@ -14,6 +14,7 @@ from survhouse.outputs import require_room
 from survhouse.tensors.grouping import PLACED_VALUE, grouped
 from survhouse.tensors.load import SPLITS, origins_of
 from survhouse.warehouse.connection import connect, read_settings
+from survhouse.warehouse.lineage import require_current
 
 _GROUPS = {
     **{name: name for name in ("sex", "race", "hospital", "year_group", "unit")},
@@ -95,11 +96,12 @@ class WarehouseReader:
 
 @contextmanager
 def read_warehouse(
-    dataset: str, home: str | Path | None, scratch: Path | None = None
+    dataset: str, home: str | Path | None, study: str | None, scratch: Path | None = None
 ) -> Iterator[WarehouseReader]:
     """Open a warehouse, unless something is wrong with it. `scratch` is a folder for temporary files."""
     try:
-        with connect(dataset, home) as con:
+        with connect(dataset, home, study) as con:
+            require_current(con)
             if faults := con.sql("select fault from faults order by fault").fetchall():
                 listed = "".join(f"\n- {fault}" for (fault,) in faults)
                 raise SurvhouseError(

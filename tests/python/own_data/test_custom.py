@@ -11,9 +11,9 @@ import pytest
 
 from survhouse.errors import SurvhouseError
 from survhouse.pipeline import run
+from survhouse.settings.project import PACKAGE_DIR
 from survhouse.warehouse.build import build
 from survhouse.warehouse.connection import connect
-from survhouse.warehouse.project import PROJECT_DIR
 
 ODD = 'it\'s_"odd"_{{_1_}};--'
 STAYS = """stay_id,patient_id,start_time,duration_hours,event,age,Lactate,split,"it's ""odd"" {{ 1 }};--"
@@ -68,10 +68,10 @@ def folder_of(folder, **tables):
 
 
 def plain_dbt(folder, settings):
-    command = [sys.executable, "-m", "survhouse.warehouse.dbt_main", "build", "--target", "custom"]
+    command = [sys.executable, "-m", "dbt.cli.main", "build", "--target", "custom"]
     command += ["--vars", json.dumps(settings), "--target-path", folder, "--log-path", folder]
     environment = os.environ | {"SURVHOUSE_HOME": str(folder)}
-    return subprocess.run(command, cwd=PROJECT_DIR, env=environment, capture_output=True, text=True)
+    return subprocess.run(command, cwd=PACKAGE_DIR, env=environment, capture_output=True, text=True)
 
 
 def query(home, sql):
@@ -255,7 +255,7 @@ def test_typed_durations_an_exit_and_our_names(home, tmp_path):
 
 
 def test_support2_agrees_with_pandas(real_data, home, tmp_path):
-    config = PROJECT_DIR / "examples/support2.yml"
+    config = PACKAGE_DIR / "examples/support2.yml"
     tensors = run(
         "custom",
         real_data / "support2",

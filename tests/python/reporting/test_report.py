@@ -22,7 +22,7 @@ from survhouse.reporting import canvas
 from survhouse.reporting.cohort import Cohort
 from survhouse.reporting.exhibits import Chart
 from survhouse.reporting.methods import checksums
-from survhouse.reporting.scores import Scores
+from survhouse.reporting.scores import SavedScores
 from survhouse.reporting.sections import exhibits
 from survhouse.reporting.sweep import read_grid
 from survhouse.reporting.wording import MINUS
@@ -157,7 +157,7 @@ def test_a_difference_is_from_the_best_model_whichever_was_given_first(root):
 
 
 def test_no_text_in_a_figure_overlaps_or_is_cut_off(root, tensors):
-    parts = exhibits(Cohort(tensors), Scores(root / "scores", tensors), read_grid(root, tensors))
+    parts = exhibits(Cohort(tensors), SavedScores(root / "scores", tensors), read_grid(root, tensors))
     with canvas.house_style():
         for chart in (part for _, part in parts if isinstance(part, Chart)):
             figure, texts = chart.figure, []
@@ -235,7 +235,7 @@ def test_static_features_alone_an_empty_split_and_no_test_events(root, tmp_path)
     left = {file.stem for file in out.glob("report_files/*.png")}
     assert left == {"mine", "cohort_flow", "survival_curve", "duration_histogram", "missingness_and_drift"}
     assert len(list(tensors.path.glob("figures/*.png"))) == 3
-    with pytest.raises(SurvhouseError, match="not made from the export"):
+    with pytest.raises(SurvhouseError, match="was made for causes"):
         survhouse.report(tensors, out / "report.html", root / "scores")
     assert (out / "report.html").read_text() == page
 
