@@ -28,7 +28,7 @@ def screen(reader: WarehouseReader) -> Verdicts:
     kinds = [] if settings.get("measurement_columns") else ["dynamic"]
     if not settings["static_columns"]:
         kinds += ["static", "category"]
-        verdicts = dict.fromkeys(_row_numbers(reader), "a row number or an id") | verdicts
+        verdicts = {**dict.fromkeys(_row_numbers(reader), "a row number or an id"), **verdicts}
     unjudged = {(kind, feature) for kind in kinds for feature in reader.features_of(kind)} - verdicts.keys()
     return verdicts | dict(_giveaways(reader, unjudged))
 

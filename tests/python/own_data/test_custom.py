@@ -53,6 +53,7 @@ SETTINGS = {
     "split_by": "files",
     "feature_names": {"HR": "heart_rate"},
     "stray_words": "missing",
+    "cohort_filter": "lactate is null or lactate < 10",  # numbers, despite the stray word
 }
 
 
@@ -218,7 +219,9 @@ def test_plain_dbt_with_stays_alone(tmp_path):
 )
 def test_refusals(home, tmp_path, tables, message):
     settings = (
-        SETTINGS | {"split_by": "person"} | ({} if "feature_names" in message else {"feature_names": {}})
+        SETTINGS
+        | {"split_by": "person", "cohort_filter": None}
+        | ({} if "feature_names" in message else {"feature_names": {}})
     )
     with pytest.raises(SurvhouseError, match=message):
         build("custom", folder_of(tmp_path, **{"stays": STAYS, **tables}), settings, home=home)

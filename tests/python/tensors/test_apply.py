@@ -1,6 +1,7 @@
 """Saved preprocessing, applied to another warehouse."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -90,3 +91,9 @@ def test_another_unit_is_refused(tensors, tmp_path):
     home = write_warehouse(tmp_path, features=[("vital_1", "dynamic", "F")], **ELSEWHERE)
     with pytest.raises(SurvhouseError, match="vital_1 was fitted in C"):
         Preprocessing.load(tmp_path / "saved.json").apply("eicu", home=home)
+
+
+def test_a_code_saved_with_its_dot_finds_the_code_without(tensors, tmp_path):
+    fitted = replace(Preprocessing.load(tensors.path), icd_codes=["10:I10", "10:I50.9"])
+    home = write_warehouse(tmp_path, settings={"icd": True}, **ELSEWHERE, diagnoses=[(7, 24, "10:I509")])
+    assert fitted.apply("eicu", home=home).rows.icd.tolist() == [[0, 1]]
