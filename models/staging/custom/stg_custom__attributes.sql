@@ -39,6 +39,11 @@ category_cells as (
     unpivot (category for name in (columns('^category:')))
 ),
 
+read_as_numbers as (
+    select * from number_cells
+    where not isnan(number)
+),
+
 cells as (
     select
         stay_id,
@@ -49,7 +54,7 @@ cells as (
     left join category_cells using (stay_id, name)
     union all by name
     select * from category_cells
-    anti join (select * from number_cells where not isnan(number)) as read_as_numbers using (stay_id, name)
+    anti join read_as_numbers using (stay_id, name)
 )
 
 select

@@ -49,13 +49,15 @@ select
         when n_values > 100
             then {{ fail("'The event column of stays has over 100 different values. "
                 ~ "Name the right column in the setting columns.'") }}
-        when {{ not causes }} and (select list(found.event order by found.event) from found) = ['1', '2']
+        when
+            {{ not causes }} and (select list(found.event order by found.event) from found) = ['1', '2']
             -- Where many are empty, those are the censored.
             and (select count(raw.event) > 0.9 * count(*) from {{ ref('raw_custom__stays') }} as raw)
             then {{ fail("'The event column of stays holds only 1 and 2. If 1 is censored, set causes to {2: death} and "
                 ~ "censored_values to [1]. If both are causes, name them, as in {1: death, 2: discharge}.'") }}
         when {{ not causes }} and code between 1 and n_values then code
-        else {{ fail("'In ' || n_rows || ' of the stays, the event column holds ' || case when code is null then 'a word' else 'a number' end || ' that is neither 0 for censored nor "
+        else {{ fail("'In ' || n_rows || ' of the stays, the event column holds ' "
+            ~ "|| case when code is null then 'a word' else 'a number' end || ' that is neither 0 for censored nor "
             ~ ("a value in the setting causes" if causes else "one of the causes 1..K, numbered without a gap")
             ~ ". Correct it, or list it in the setting causes, as in {died: death}, or in censored_values.'") }}
     end as code,

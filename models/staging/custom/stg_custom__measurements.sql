@@ -46,7 +46,10 @@ stacked as not materialized (
 -- Where some results of a feature say when they became known, one that does not may have come at any time.
 reported as (
     select distinct name from stacked
-    where known_seconds is not null and (select count(known_hours) + count(known_time) > 0 from {{ ref('raw_custom__measurements') }})
+    where
+        known_seconds is not null
+        -- This spares a table with no such column a second pass.
+        and (select count(known_hours) + count(known_time) > 0 from {{ ref('raw_custom__measurements') }})
 )
 
 select

@@ -30,22 +30,24 @@ present as (
         {{ event_key('event') }} as name
     from {{ ref('raw_custom__stays') }}
     {% for table in ['stays', 'measurements'] %}
-        union all
+        union
         select
             'column or feature' as kind,
-            regexp_replace(column_name, '^(number|category|left_out):', '') as name
-        from (describe {{ ref('raw_custom__' ~ table) }})
+            regexp_replace(name, '^(number|category|left_out):', '') as name
+        from pragma_table_info({{ quoted(ref('raw_custom__' ~ table)) }})
     {% endfor %}
-    union all
-    select distinct
+    union
+    select
         'column or feature' as kind,
         feature as name
     from {{ ref('raw_custom__measurements') }}
 )
 
 select setting from given
+left join present using (kind, name)
 where
     case
-        when not exists (select 1 from present where present.kind = given.kind and present.name = given.name)
-            then {{ fail("'Setting ' || setting || ' names ' || name || ', but the files have no such ' || kind || '. Correct it, or remove it.'") }}
+        when present.name is null
+            then {{ fail("'Setting ' || setting || ' names ' || name || ', but the files have no such ' || kind "
+                ~ "|| '. Correct it, or remove it.'") }}
     end
