@@ -96,7 +96,7 @@ class ReadyLayer:
                 "Give both one type."
             )
         for column in columns:
-            found, wanted = types.get(column["name"]), column["data_type"]
+            found, wanted = types.get(column["name"]), column.get("data_type")
             if not found and not is_optional[column["name"]]:
                 raise SurvhouseError(
                     f"{name} has no column {column['name']}. Add it: {column['description']}"
