@@ -6,6 +6,12 @@
 {% endmacro %}
 
 
+{# What a setting is unless the user changes it. A default may honestly match nothing. #}
+{% macro default_of(name) %}
+    {{ return(modules.survhouse.default_of(context, name) if execute else setting(name)) }}
+{% endmacro %}
+
+
 {% macro refuse(message) %}
     {% do modules.survhouse.refuse(message) %}
 {% endmacro %}
@@ -35,5 +41,5 @@
 
 {% macro stop_at_faults() %}
     {% set faults = run_query('select fault from ' ~ this ~ ' order by fault').columns[0].values() if execute %}
-    {% if faults %}{% do refuse(faults | join('\n')) %}{% endif %}
+    {% if faults and not flags.EMPTY %}{% do refuse(faults | join('\n')) %}{% endif %}
 {% endmacro %}
