@@ -9,7 +9,7 @@ import duckdb
 from dbt_survhouse.invocation import invocation_of
 from dbt_survhouse.refusals import as_refusal, refuse, values_hidden
 from survhouse.ingest.files import raw_tables
-from survhouse.ingest.header import plain_name
+from survhouse.ingest.names import plain_name
 from survhouse.settings import predicates
 from survhouse.settings.concepts import Seeds
 from survhouse.settings.declared import require_known
