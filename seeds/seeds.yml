@@ -21,6 +21,14 @@ seeds:
       - {name: uses, description: "Concepts that it is made from where the data set has them, separated by `|`. `history` is the earlier diagnoses."}
       - {name: needs, description: Concepts without which it cannot be made.}
 
+  - name: adult_ranges
+    description: One row per static concept whose range is narrower for those known to be 18 or older.
+    config:
+      column_types: {concept: string, low: double}
+    columns:
+      - {name: concept, description: A row of `concepts`.}
+      - {name: low, description: The lowest value kept for an adult.}
+
   - name: code_map
     description: One row per code of a data set, naming the concept that it measures.
     config:

@@ -7,7 +7,7 @@ with attributes as (
 ),
 
 named as (
-    {{ as_features('attributes', 'given.code', units=ref('int_attribute_units')) }}
+    {{ as_attributes('attributes') }}
 )
 
 select
@@ -19,7 +19,8 @@ select
     named.measured_seconds,
     case
         -- What is recorded on arrival is known even at landmark 0.
-        when named.available_seconds >= greatest((named.origin_hour + landmarks.landmark_hours) * 3600, 1) then 'known_after_landmark'
+        when named.available_seconds >= greatest((named.origin_hour + landmarks.landmark_hours) * 3600, 1)
+            then 'known_after_landmark'
         when named.verdict != 'not_a_number' or named.category is null then named.verdict
     end as verdict
 from {{ with_origin('named') }} as named

@@ -53,7 +53,7 @@ records as (
         stay_id, feature, null as series, number as value, measured_seconds,
         case when available_seconds <= 0 then -1 else available_seconds end as available_seconds,
         null as ended_seconds, 'attribute' as origin, null as verdict
-    from ({{ as_features(ref('input_attributes'), 'given.code', units=ref('int_attribute_units')) }}) as attributes
+    from ({{ as_attributes(ref('input_attributes')) }}) as attributes
     where verdict is null and feature in ({{ quoted_list(standing_facts) }})
     union all
     select

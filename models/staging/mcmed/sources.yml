@@ -83,3 +83,16 @@ sources:
       - name: split_test
         config: {meta: {needed_if: {split_by: files}, file: "split_{split_files}_test", has_header: false}}
         columns: [{name: CSN, data_type: bigint}]
+      - name: orders
+        config:
+          meta:
+            needed_for: [
+              vasopressor, norepinephrine_rate, epinephrine_rate, phenylephrine_rate, dopamine_rate, dobutamine_rate,
+              vasopressin_rate, antibiotic,
+            ]
+        columns:
+          - {name: CSN, data_type: bigint}
+          - {name: Order_time, data_type: timestamp}
+          - {name: Order_type, data_type: varchar}
+          - {name: Procedure_name, data_type: varchar}
+          - {name: First_admin_time, data_type: timestamp}

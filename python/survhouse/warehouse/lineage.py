@@ -1,7 +1,7 @@
 """What each table was built from. The record is the table's comment, so the two change together."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import Any
@@ -35,6 +35,7 @@ class Record:
     settings: dict[str, Any] = field(default_factory=dict)  # those that its SQL read
     shared: str | None = None  # the shared table that this view keeps alive
     file: dict[str, Any] | None = None  # the raw file that it was parsed from
+    is_trial: bool = False  # as from `dbt run --empty`: its rows follow from no settings
 
     @property
     def comment(self) -> str:
@@ -46,6 +47,7 @@ class Catalog:
 
     def __init__(self, con: duckdb.DuckDBPyConnection) -> None:
         self._con = con
+        self._hashed: dict[str, str] = {}
         self._found = {
             name.lower(): (kind, comment or "")
             for name, kind, comment in con.execute("""
@@ -71,8 +73,11 @@ class Catalog:
         """A seed, or a user's own model, has no record and is known by its rows."""
         if record := self.record(relation):
             return record.fingerprint
+        if relation in self._hashed:
+            return self._hashed[relation]
         rows = "count(*), sum(md5_number_lower(each_row::varchar)), any_value(typeof(each_row))"
-        return self._con.execute(f"select md5(concat({rows})) from {relation} as each_row").fetchall()[0][0]
+        [(digest,)] = self._con.execute(f"select md5(concat({rows})) from {relation} as each_row").fetchall()
+        return self._hashed.setdefault(relation, digest)
 
     def _entry(self, relation: str) -> tuple[str | None, str]:
         return self._found.get(relation.replace('"', "").lower(), (None, ""))
@@ -87,13 +92,25 @@ def require_current(con: duckdb.DuckDBPyConnection, tables: Iterable[str] = RESU
             f"The {database} warehouse holds no build of this release. "
             f"Build it with `survhouse run {database}`."
         )
-    settings = read_settings(con)
+    fault_of = fault_finder(catalog, read_settings(con))
+    for table in tables:
+        if fault := fault_of(".".join(map(identifier, (database, study, table)))):
+            raise SurvhouseError(
+                f"The table {table} is out of date: {fault}. "
+                f"Build again, or run `dbt build --select +{table}`. Finished work is kept."
+            )
+
+
+def fault_finder(catalog: Catalog, settings: Mapping[str, Any]) -> Callable[[str], str | None]:
+    """A function that says why a relation is out of date under these settings, if it is."""
 
     @cache
     def fault_of(relation: str) -> str | None:
         record, name = catalog.record(relation), _name(relation)
         if not record or not record.fingerprint:
             return f"{name} has not been built"
+        if record.is_trial:
+            return f"{name} was built with --empty or --sample"
         for setting, value in record.settings.items():
             if settings.get(setting) != value:
                 return f"the setting {setting} has changed since {name} was built"
@@ -104,17 +121,14 @@ def require_current(con: duckdb.DuckDBPyConnection, tables: Iterable[str] = RESU
                 return f"{_name(parent)} has changed since {name} was built"
         return None
 
-    for table in tables:
-        if fault := fault_of(".".join(map(identifier, (database, study, table)))):
-            raise SurvhouseError(
-                f"The table {table} is out of date: {fault}. "
-                f"Build again, or run `dbt build --select +{table}`. Finished work is kept."
-            )
+    return fault_of
 
 
 def drop_unused(con: duckdb.DuckDBPyConnection) -> None:
-    """Drop the shared tables that no study shows."""
+    """Drop the shared tables that no study shows. A trial's are no reason to lose those that it hides."""
     records = Catalog(con).records()
+    if any(record.is_trial for record in records.values()):
+        return
     kept = {record.shared for record in records.values()}
     for database, schema, name in (relation.rsplit(".", 2) for relation in records):
         if schema == SHARED and name not in kept:

@@ -149,6 +149,7 @@ def undisturbed(tmp_path_factory):
 def study(undisturbed, tmp_path):
     """A copy of the undisturbed warehouse and export, as the earlier results that no fault may harm."""
     copies = {name: shutil.copytree(getattr(undisturbed, name), tmp_path / name) for name in ("home", "out")}
+    next(copies["home"].rglob("last_run")).unlink()  # so that dbt runs though nothing has changed
     return replace(undisturbed, **copies)
 
 
@@ -301,4 +302,4 @@ def test_plain_dbt_is_as_private_and_logs_no_patient(undisturbed, tmp_path):
 
 
 def test_a_faulty_filter_names_no_patient(study):
-    study.fails("(?s)patient_id.*cohort_filter", "--set", f"cohort_filter={FAULTY_FILTER}")
+    study.fails("(?s)cohort_filter.*patient_id", "--set", f"cohort_filter={FAULTY_FILTER}")

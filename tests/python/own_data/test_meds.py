@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from handmade import read_by_duckdb_1
 from survhouse.errors import SurvhouseError
 from survhouse.warehouse.build import build
 from survhouse.warehouse.check import check
@@ -130,6 +131,7 @@ def test_outcome_codes_and_listed_splits(raw, home):
         "meds", home, "select stay_id, split, duration_hours, event from labels natural join cohort"
     )
     assert labels == [("1-1", "train", 30, 1), ("2-1", "val", 50, 2), ("3-1", "test", 45, 0)]
+    assert "main.windows" in read_by_duckdb_1("meds", home)
     assert query("meds", home, "select value from windows where feature = 'LOINC/8867-44'") == [(200,)]
 
 
@@ -150,6 +152,15 @@ def test_codes_that_are_not_there_are_named(raw, home):
     with pytest.raises(SurvhouseError, match="code of the setting start_codes"):
         build("meds", raw, {"end_codes": "OUT"}, home=home)
     assert "IN 5; OUT 4" in check("meds", raw)[0]
+
+
+def test_a_code_that_covers_nothing_is_refused_unless_it_is_a_default(raw, home):
+    typos = {"discharge_codes": ["OUT", "OU"], "static_codes": {"SEX": "sex", "GENDER": "gender"}}
+    with pytest.raises(
+        SurvhouseError, match=r"^Setting discharge_codes names OU, which covers no code[^\n]*$"
+    ):
+        build("meds", raw, SETTINGS | typos, home=home)
+    build("meds", raw, SETTINGS | typos | {"accepted_losses": "discharge_codes"}, home=home)
 
 
 def test_the_demo_agrees_with_the_native_route(real_data, home):
