@@ -69,6 +69,10 @@ class Transform:
             if column.kind == "category":
                 self._one_hot.setdefault(column.feature, []).append(place)
         places |= {("code", code, None): place for place, code in enumerate(codes or [], len(flat))}
+        # Release 0.1.0 kept the dots in a user's codes, and its tensors must still find them.
+        places = {
+            ("code", code.replace(".", ""), None): places["code", code, None] for code in codes or []
+        } | places
         self._width = len(flat) + len(codes or [])
         records = [dict(zip(_PLACES.names, (*key, place), strict=True)) for key, place in places.items()]
         reader.con.register("places", pa.Table.from_pylist(records, _PLACES))
