@@ -41,7 +41,8 @@
         converted.concept is null and coalesce(given.spelling != {{ spelling_of('codes.unit') }}, false) as is_refused,
         given.n_values
     from (
-        select source, code, unit, {{ spelling_of('unit') }} as spelling, count(value) as n_values
+        -- Spelled from an aggregate, or the filter below would be pushed down and spell the unit of every row.
+        select source, code, unit, {{ spelling_of('min(unit)') }} as spelling, count(value) as n_values
         from {{ values }} as stated
         where unit is not null
         group by source, code, unit

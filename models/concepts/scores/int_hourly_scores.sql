@@ -30,19 +30,20 @@ arrivals as (
     where {{ parts | length > 0 }}
 ),
 
+-- With so many aggregates, `case` is four times as fast as `filter`.
 marks as (
     select
         {% for part, its_levels in levels.items() %}
             {% set slots = [] %}
             {% for row in parts %}{% do slots.append(loop.index0) if row.part == part and row.reads == 'worst' %}{% endfor %}
             {% for level in its_levels %}
-                max(max(mark) filter (where slot in ({{ slots | join(', ') }}) and points = {{ level }})) over so_far
+                max(max(case when slot in ({{ slots | join(', ') }}) and points = {{ level }} then mark end)) over so_far
                     as {{ part }}_{{ level }},
             {% endfor %}
         {% endfor %}
         {% for row in parts %}
             {% if row.reads == 'latest' %}
-                max(max(mark) filter (where slot = {{ loop.index0 }})) over so_far as {{ row.part }}_{{ row.input }},
+                max(max(case when slot = {{ loop.index0 }} then mark end)) over so_far as {{ row.part }}_{{ row.input }},
             {% endif %}
         {% endfor %}
         stay_id,

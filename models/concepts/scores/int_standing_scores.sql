@@ -27,7 +27,7 @@ part_points as (
         {% for part in parts | map(attribute='part') | unique %}
             {% set slots = [] %}
             {% for row in parts %}{% do slots.append(loop.index0) if row.part == part %}{% endfor %}
-            max(points) filter (where slot in ({{ slots | join(', ') }}) and hour between from_hour and coalesce(last_hour, hour))
+            max(case when slot in ({{ slots | join(', ') }}) and hour between from_hour and coalesce(last_hour, hour) then points end)
                 as {{ part }},
         {% endfor %}
         stay_id,

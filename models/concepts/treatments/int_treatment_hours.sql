@@ -30,8 +30,8 @@ placed as (
 hours as (
     select
         {% for name in statuses %}
-            max(value) filter (where feature = '{{ name }}' and is_standing) as {{ name }},
-            max(value) filter (where feature = '{{ name }}' and not is_standing) as brief_{{ name }},
+            max(case when feature = '{{ name }}' and is_standing then value end) as {{ name }},
+            max(case when feature = '{{ name }}' and not is_standing then value end) as brief_{{ name }},
         {% endfor %}
         {% for name in volumes %}
             {{ exact_sum("case when feature = '" ~ name ~ "' then value end", may_be_tiny=false) }} as {{ name }},
@@ -46,7 +46,7 @@ hours as (
 interfaces as (
     select
         {% for name in treatments %}
-            min(known_hour) filter (where feature = '{{ name }}') as since_{{ name }},
+            min(case when feature = '{{ name }}' then known_hour end) as since_{{ name }},
         {% endfor %}
         stay_id
     from records
