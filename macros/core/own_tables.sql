@@ -16,7 +16,7 @@
     {% if execute and table and table.is_cte %}
         {% do refuse('The variable stay_columns must name a seed, table or view, and not an ephemeral model.') %}
     {% endif %}
-    {% set columns = adapter.get_columns_in_relation(table) if execute and table and setting('static') else [] %}
+    {% set columns = adapter.get_columns_in_relation(table) if execute and table and setting('static') and load_relation(table) else [] %}
     {% set has_times = 'known_hours' in columns | map(attribute='name') | map('lower') %}
     {% for column in columns if column.name | lower not in ('stay_id', 'known_hours') %}
         {% set cell = 'own.' ~ quoted_name(column.name) %}

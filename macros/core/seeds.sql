@@ -19,13 +19,14 @@
 
 {# A study's seed may order its columns as it likes, and lack those that a later release added. #}
 {% macro with_columns_of(ours, theirs) %}
-    {% set wanted = adapter.get_columns_in_relation(ours) | map(attribute='name') | list if execute else [] %}
-    {% set found = adapter.get_columns_in_relation(theirs) | map(attribute='name') | list if wanted else [] %}
+    {% set is_built = execute and load_relation(ours) and load_relation(theirs) %}
+    {% set wanted = adapter.get_columns_in_relation(ours) | map(attribute='name') | list if is_built else [] %}
+    {% set found = adapter.get_columns_in_relation(theirs) | map(attribute='name') | list if is_built else [] %}
     {% for name in found if name not in wanted %}
         {% do survhouse.refuse('Your seed ' ~ ours.identifier ~ ' has a column ' ~ name ~ ', which is not one of: ' ~ wanted | join(', ') ~ '.') %}
     {% endfor %}
     {% set columns %}{% for name in wanted %}{{ 'null as ' if name not in found }}{{ name }}{{ ', ' if not loop.last }}{% endfor %}{% endset %}
-    {{ return('(select ' ~ columns ~ ' from ' ~ theirs ~ ')' if found else theirs) }}
+    {{ return('(select ' ~ columns ~ ' from ' ~ theirs ~ ')' if is_built else theirs) }}
 {% endmacro %}
 
 

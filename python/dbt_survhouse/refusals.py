@@ -1,5 +1,6 @@
 """Our own faults, as dbt errors: those have no traceback."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
@@ -34,10 +35,10 @@ def values_hidden() -> Iterator[None]:
         before, _, ours = str(error).partition("survhouse: ")
         if before == "Invalid Input Error: ":  # from the macro `fail`
             refuse(ours)
-        _, line, sql = str(error).rpartition("\n\nLINE ")  # where in the query, if DuckDB says
+        column = re.search(r"source column (\w+)$", str(error), re.MULTILINE)
         raise DbtRuntimeError(
-            f"A value has the wrong type or size for its use, or breaks a constraint "
-            f"({type(error).__name__}). In cohort_filter or criterion, put quotes around text and ids. "
-            "Otherwise, look for an impossible number in the raw files. "
-            "The value may be a patient's, so only `survhouse sql` would show it." + (line and line + sql)
+            f"A value{f' of {column[1]}' if column else ''} has the wrong type or size for its use, or "
+            f"breaks a constraint ({type(error).__name__}). In cohort_filter or criterion, put quotes around "
+            "text and ids. Otherwise, look for an impossible number in the raw files. "
+            "The value may be a patient's, so only `survhouse sql` would show it."
         ) from None

@@ -301,4 +301,4 @@ def test_plain_dbt_is_as_private_and_logs_no_patient(undisturbed, tmp_path):
 
 
 def test_a_faulty_filter_names_no_patient(study):
-    study.fails("(?s)cohort_filter.*patient_id", "--set", f"cohort_filter={FAULTY_FILTER}")
+    study.fails("(?s)patient_id.*cohort_filter", "--set", f"cohort_filter={FAULTY_FILTER}")

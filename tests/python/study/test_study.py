@@ -93,6 +93,7 @@ def built(tmp_path_factory):
     raw = survhouse.synth("eicu", folder / "raw", stays=100, seed=1)
     study = Study(init(folder / "Sepsis"))
     study.write({"study.yml": f"raw_dir: {raw}\nmax_hours: 12\nn_time_bins: 4\n", **OWN_FILES})
+    study.type("dbt", "compile")  # before anything is built
     output = study.type("dbt", "build")
     assert "WARN=1 ERROR=0" in output and "[WARNING]" not in output
     study.type(
