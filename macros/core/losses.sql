@@ -10,7 +10,7 @@
 {%- endmacro %}
 
 
-{# The names of losses that are not a feature's: `int_losses` has the first, and the rest are settings. #}
+{# The names of losses that are not a feature's: these three, and the settings. #}
 {% macro loss_names() %}
     {{ return(['durations', 'measurements', 'reports'] + (modules.survhouse.names_of_settings(context) if execute else [])) }}
 {% endmacro %}

@@ -5,4 +5,6 @@ models:
       - {name: fault, description: The cause and the remedy.}
   - {name: int_input_faults, description: Faults of the stays' ids and of the seeds.}
   - {name: int_setting_faults, description: Settings that name what does not exist.}
-  - {name: int_losses, description: "Losses that must be a mistake, each with the name that `accepted_losses` takes."}
+  - {name: int_value_losses, description: "Features that lose too many values, each with the name that `accepted_losses` takes."}
+  - {name: int_duration_losses, description: "The same, for stays without a usable duration."}
+  - {name: int_absences, description: "The same, for what the settings ask for and the cohort wholly lacks."}

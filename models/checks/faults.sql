@@ -10,6 +10,14 @@ with causes_first as (
     {% endif %}
 ),
 
+losses as (
+    select * from {{ ref('int_value_losses') }}
+    union all
+    select * from {{ ref('int_duration_losses') }}
+    union all
+    select * from {{ ref('int_absences') }}
+),
+
 effects as (
     select
         'The cohort is empty. Stays excluded, by reason: '
@@ -20,7 +28,7 @@ effects as (
     having not exists (select 1 from {{ ref('cohort') }})
     union all
     select loss || ' ' || {{ way_to_accept('name') }} as fault
-    from {{ ref('int_losses') }}
+    from losses
     where not {{ is_accepted('name') }} and exists (select 1 from {{ ref('cohort') }})
 )
 

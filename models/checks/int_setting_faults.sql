@@ -1,6 +1,7 @@
 {{ config(materialized='ephemeral') }}
 
 {% set groups = (setting('val_groups') or []) + (setting('test_groups') or []) if execute else [] %}
+{% set named = [ref('int_codes'), ref('reading_counts'), ref('int_attributes')] %}
 
 -- These settings name rows of seeds or of the data, so they can be checked only once those are loaded.
 with options as (
@@ -35,11 +36,6 @@ having count(case when options.name = given.name then 1 end) = 0
     union all
     select {{ quoted('Setting accepted_losses names "' ~ name ~ '", which is no feature and no name of a loss.') }} as fault
     where {{ quoted(name) }} not in (
-        select feature from {{ ref('int_codes') }}
-        union all
-        select feature from {{ ref('reading_counts') }}
-        union all
-        select feature from {{ ref('int_attributes') }}
+        {% for table in named %}select feature from {{ table }} {{ 'union all ' if not loop.last }}{% endfor %}
     )
 {% endfor %}
-/* {{ ref('int_codes') }} {{ ref('reading_counts') }} {{ ref('int_attributes') }} */

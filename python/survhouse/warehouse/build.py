@@ -24,7 +24,7 @@ from survhouse.warehouse.connection import (
 )
 from survhouse.warehouse.raw_store import parsed_files
 
-_STAGING_ONLY = ("--select", "+input_*", "+fqn:staging", "--indirect-selection", "cautious")
+_STAGING_ONLY = ("--select", "+input_*", "+fqn:staging", "raw_files", "--indirect-selection", "cautious")
 # No input can break these tests: only a change to survhouse's own SQL could.
 _WITHOUT_INVARIANTS = (
     "--exclude",

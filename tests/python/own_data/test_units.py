@@ -43,6 +43,7 @@ SAME = [
     ("lactate", 2, {"mg/dL": 18.02, "mEq/L": 2}),
     ("crp", 10, {"mg/dL": 1, "mcg/mL": 10, "nmol/L": 95.24}),
     ("troponin_i troponin_t", 0.05, {"ng/L": 50, "pg/mL": 50, "µg/L": 0.05}),
+    ("troponin_hs", 50, {"pg/mL": 50, "ng/mL": 0.05, "ug/L": 0.05}),
     ("wbc platelets", 9, {"K/uL": 9, "K/mcL": 9, "x10E9/L": 9, "10*3/uL": 9, "\u00d710³/mm³": 9, "G/L": 9}),
     ("wbc platelets", 9, {"cells/mm3": 9000, "10^6/L": 9000, "/nL": 9}),
     ("hemoglobin", 14.5, {"g/L": 145, "mmol/L": 9}),
