@@ -49,9 +49,10 @@
 {%- endmacro %}
 
 
-{# Every match of a regular expression, replaced. #}
+{# Every match of a regular expression, replaced. $1 stands for its first group. #}
 {% macro replaced(text, pattern, replacement) -%}
-    regexp_replace({{ text }}, {{ quoted(pattern) }}, {{ quoted(replacement) }}{{ ", 'g'" if not on_spark() }})
+    regexp_replace({{ text }}, {{ quoted(pattern) }}, 
+        {{- quoted(replacement) if on_spark() else quoted(replacement | replace('$', '\\')) ~ ", 'g'" }})
 {%- endmacro %}
 
 

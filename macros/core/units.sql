@@ -3,20 +3,21 @@
 {# One spelling for each unit, or null where the text states none. It is slow: use it on distinct texts. #}
 {% macro spelling_of(unit) -%}
     {%- set respellings = {
-        '[\\s\\p{Z}\\[\\]{}()]|\\.$': '',
-        '[µμ]|micro': 'u', 'mcg': 'ug', 'mcl': 'ul', 'mcmol': 'umol',
-        '[°º]|degrees?': 'deg', '³': '^3', '⁶': '^6', '⁹': '^9', 'lit(er|re)s?': 'l', '^gm/': 'g/',
-        '/(mm\\^?3|cu?mm)$': '/ul',
-        '^[x×*]?10(\\^|\\*+|e\\+?)': '10^',
+        '[\\s\\p{Z}\\[\\]{}()^]|\\.$': '',
+        '[µμ]|micro|mc([glm])': 'u$1',
+        '[°º]|degrees?': 'deg',
+        '(l)it(?:er|re)s?|^(g)m\\b': '$1$2',
+        '/(mm3|cu?mm)$': '/ul',
         '(cells|#)/': '/',
+        '^[x×*]?10(?:\\*+|e\\+?)?([369]|12)/': '10^$1/',
         '^(k|thou(s|sand)?|10\\^3|x?1000)/ul$|^/nl$': '10^9/l',
         '^(iu|units?)/': 'u/',
         '^(1|beats?|breaths?|insp)?(/|per)min(ute)?$|^bpm$': '/min',
-        '^lpm$': 'l/min', '^torr$': 'mmhg', '^percent$': '%', '^sec(ond)?s?$': 's',
-        '^(kgs|kilograms?)$': 'kg', '^(lbs|lb_av|pounds?)$': 'lb', '^(inch(es)?|in_[ius]+)$': 'in',
+        '^lpm$': 'l/min', '^torr$': 'mmhg', '^percent$': '%',
+        '^(?:(s)ec(?:ond)?s?|(kg)s|(lb)(?:s|_av)|(in)(?:ch|ches|_i|_us))$': '$1$2$3$4',
         '^(unk|unknown|n/?a|none|null|-)$': '',
     } -%}
-    {%- set text = namespace(sql='lower(' ~ unit ~ ')') -%}
+    {%- set text = namespace(sql='translate(lower(' ~ unit ~ "), '³⁶⁹', '369')") -%}
     {%- for pattern, spelling in respellings.items() -%}
         {%- set text.sql = replaced(text.sql, pattern, spelling) -%}
     {%- endfor -%}

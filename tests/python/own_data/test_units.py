@@ -26,7 +26,7 @@ SAME = [
     ("temperature", 37, {"°C": 37, "C": 37, "Cel": 37, "Celsius": 37}),
     ("gcs_eye gcs_verbal gcs_motor gcs_total", 4, {"{score}": 4}),
     ("o2_flow", 2, {"mL/min": 2000, "LPM": 2, "litres/min": 2}),
-    ("weight", 70, {"g": 70_000, "lbs": 154.3, "oz": 2469, "Kg": 70}),
+    ("weight", 70, {"g": 70_000, "lbs": 154.3, "pounds": 154.3, "kilograms": 70, "oz": 2469, "Kg": 70}),
     ("height", 177.8, {"m": 1.778, "mm": 1778, "Inches": 70}),
     ("sodium chloride", 110, {"mEq/L": 110, " MMOL / L ": 110}),
     ("potassium bicarbonate anion_gap base_excess", 5, {"mEq/L": 5}),
