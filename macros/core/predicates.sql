@@ -47,7 +47,7 @@
 {% macro filter_columns() %}
     {% set names, wanted, offered = filter_names(), {'statics': [], 'latest': [], 'summaries': []}, {} %}
     {% set query %}
-        select feature, case when count(category) > 0 then 'category' else 'value' end, 1 from {{ ref('int_statics') }} group by feature
+        select feature, case when count(value) * 2 < count(*) then 'category' else 'value' end, 1 from {{ ref('int_statics') }} group by feature
         union all
         select concept, 'value', 0 from {{ all_concepts() }} as concepts where kind = 'static'
         order by 3 desc, 1

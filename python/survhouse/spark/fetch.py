@@ -34,7 +34,7 @@ def fetch(adapter: Any, con: duckdb.DuckDBPyConnection, study: str) -> None:
         adapter.connection_named("fetch"),
         tqdm(desc="Fetching results", unit=" rows", unit_scale=True, delay=2, disable=None) as bar,
     ):
-        for name in (*RESULTS, "exclusions", "settings"):
+        for name in (*RESULTS, "exclusions", "int_outcomes", "settings"):
             columns = _cursor(adapter, f"describe query select * from {schema}.{name}").fetchall()
             con.execute(f"create table {name} ({', '.join(f'{row[0]} {row[1]}' for row in columns)})")
             names = [row[0] for row in columns]
