@@ -4,6 +4,7 @@
     'code_map or concepts': (ref('int_codes'), 'source, code'),
     'outcomes': (ref('int_outcome_rules'), 'event'),
     'outcome_predicates': (ref('outcome_predicates'), 'outcome'),
+    'adult_ranges': (ref('adult_ranges'), 'concept'),
 } %}
 
 -- Everything joins on the stay and splits on the patient.
