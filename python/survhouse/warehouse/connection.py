@@ -23,7 +23,7 @@ _WRITE_FAULTS = {
 def home_folder(home: str | Path | None = None) -> Path:
     """The folder of warehouses and caches. A study has one, from whichever of its folders a command runs."""
     usual = (study_dir() or Path()) / "warehouse"
-    return Path(home or os.environ.get("SURVHOUSE_HOME", usual)).expanduser().resolve()
+    return Path(home or os.environ.get("SURVHOUSE_HOME") or usual).expanduser().resolve()
 
 
 def warehouse_path(dataset: str, home: str | Path | None = None) -> Path:
