@@ -26,7 +26,7 @@ from survhouse.warehouse.raw_store import parsed_files
 from survhouse.warehouse.shortcut import Shortcut
 
 ONLY_OUR_STEPS = "Every step was survhouse's own."  # the child prints this
-_STAGING_ONLY = ("--select", "+input_*", "+fqn:staging", "--indirect-selection", "cautious")
+_STAGING_ONLY = ("--select", "+input_*", "+fqn:staging", "raw_files", "--indirect-selection", "cautious")
 # No input can break these tests: only a change to survhouse's own SQL could.
 _WITHOUT_INVARIANTS = (
     "--exclude",
