@@ -22,6 +22,7 @@ from timing import measure, survhouse_command
 
 import survhouse
 from survhouse.ingest.files import raw_tables, settings_for
+from survhouse.ingest.integrity import CHECKSUMS, checksum
 from survhouse.settings.survbench_config import translate
 
 FULL_STAYS = {"eicu": 200_859, "mimiciv": 94_458, "mcmed": 118_385}
@@ -58,6 +59,8 @@ def tile(paths: Iterable[Path], copies: int, out: Path) -> None:
         tiled = f"select rows.* replace ({moved}) from range({copies}) as copies (copy), rows"
         duckdb.sql(tiled).write_csv(str(out / "unfinished"), compression="gzip")
         (out / "unfinished").rename(out / path.name)
+    if not (out / CHECKSUMS).exists():  # as a download has
+        (out / CHECKSUMS).write_text("".join(f"{checksum(path)} {path.name}\n" for path in out.glob("*.gz")))
 
 
 def run_ours(dataset: str, raw: Path, work: Path, settings: dict[str, object]) -> dict[str, float | str]:
