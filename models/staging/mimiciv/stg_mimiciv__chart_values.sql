@@ -1,5 +1,6 @@
-{{ config(materialized='ephemeral') }}
+{{ config(materialized='cached_view') }}
 
+-- A view, because DuckDB would hold all the rows of a common table expression that is read twice.
 select
     chart.stay_id,
     'chartevents' as source,
