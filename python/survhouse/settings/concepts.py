@@ -62,7 +62,7 @@ class Seeds:
 
 
 def _rows(folders: Iterable[Path], seed: str) -> dict[str, Row]:
-    rows = {}
+    rows: dict[str, Row] = {}
     for path in (folder / "seeds" / f"{seed}.csv" for folder in folders):
         if path.is_file():
             with path.open(encoding="utf-8-sig", newline="") as file:
