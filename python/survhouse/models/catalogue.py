@@ -66,7 +66,7 @@ def name_of(model: str | Model) -> str:
 
 def options_of(model: Model) -> dict[str, Any]:
     """A dataclass's plain fields. A network's backbone is its name, and so no option."""
-    names = [field.name for field in fields(model)] if is_dataclass(model) else []
+    names: list[str] = [field.name for field in fields(model)] if is_dataclass(model) else []
     values = {name: getattr(model, name) for name in names}
     return {
         key: value
