@@ -43,7 +43,7 @@ EARLIER_SETTINGS = {
     "mcmed": {"cohort_filter": "age > 30", "num_windows": 1, "features": ["heart_rate", "sbp"]},
 }
 EARLIER_SEEDS = [
-    ("concepts.csv", "spo2,dynamic,%,30,", "spo2,dynamic,%,97,"),
+    ("concepts.csv", "spo2,dynamic,%,30,", "spo2,dynamic,%,93,"),
     ("code_map.csv", "mimiciv,chartevents,220210,resp_rate,\n", ""),  # chartevents must be read again
     ("outcomes.csv", "death_or_discharge,discharge,2,discharged alive", "death_or_discharge,discharge,0,"),
 ]
