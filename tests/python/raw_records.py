@@ -244,7 +244,7 @@ class Records:
             return table
         measured, stored = facts.times
         late = self._written(self._seconds(table[measured]) + rng.integers(30 * 60, size=len(table)) * 60)
-        return table.assign(**{stored: table[stored].mask(rng.random(len(table)) < 0.15, late)})
+        return table.assign(**{stored: table[stored].mask(rng.random(len(table)) < 0.3, late)})
 
     def _of_stay(self, table, stays, column):
         """A column of `stays` for each row of the table, through the row's patient or else its stay."""
