@@ -219,7 +219,7 @@ class Records:
 
     def _altered(self, rows, facts, rng):
         changes = {
-            column: (pd.to_numeric(rows[column], errors="coerce") * 0.97).astype("str")
+            column: (pd.to_numeric(rows[column], errors="coerce") * 0.97).map(str, na_action="ignore")
             for column in facts.numbers
         }
         for column, text in facts.texts.items():
