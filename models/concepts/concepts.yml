@@ -45,3 +45,11 @@ models:
   - {name: int_readings, description: "Those, and `input_readings`, in one view."}
   - {name: int_latest_values, description: "The measured columns of `state`, at the hours when they change."}
   - {name: int_clinical_state, description: The treatments and scores of `state`.}
+  - {name: int_stay_hours, description: The last hour of each stay's `state`.}
+  - {name: int_conditions, description: The chronic conditions that earlier diagnoses show.}
+  - {name: int_treatment_records, description: "Each record of a treatment or standing fact, with the hours in which it stands."}
+  - {name: int_treatment_hours, description: "Each treatment, by stay and hour."}
+  - {name: int_score_inputs, description: "What scores read besides readings: ratios, rises, rates and standing facts."}
+  - {name: int_hourly_scores, description: "The scores that follow the last hours, by stay and hour."}
+  - {name: int_standing_scores, description: "The scores of the first day and of the history, at the hours when they change."}
+  - {name: int_sepsis_onsets, description: When the last criterion of sepsis became known.}

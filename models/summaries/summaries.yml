@@ -46,3 +46,13 @@ models:
       - {name: bytes, description: Its size.}
       - {name: modified_ns, description: When it was last changed.}
       - {name: sha256, description: Its checksum.}
+
+  - name: comparators
+    description: One row per stay and clinical score that a model can be compared with.
+    data_tests:
+      - grain: {arguments: {key: [stay_id, comparator]}}
+    columns:
+      - {name: stay_id, description: "The stay, as the source names it."}
+      - {name: comparator, description: "`saps2` or `oasis`, as known at hour 24, or eICU's untimed `apache_iva`."}
+      - {name: score, description: Its points.}
+      - {name: risk, description: Its published risk of death in hospital.}
