@@ -219,7 +219,7 @@ class Records:
 
     def _altered(self, rows, facts, rng):
         changes = {
-            column: (pd.to_numeric(rows[column], errors="coerce") * 0.97).astype("str")
+            column: (pd.to_numeric(rows[column], errors="coerce") * 0.97).map(str, na_action="ignore")
             for column in facts.numbers
         }
         for column, text in facts.texts.items():
@@ -244,7 +244,7 @@ class Records:
             return table
         measured, stored = facts.times
         late = self._written(self._seconds(table[measured]) + rng.integers(30 * 60, size=len(table)) * 60)
-        return table.assign(**{stored: table[stored].mask(rng.random(len(table)) < 0.15, late)})
+        return table.assign(**{stored: table[stored].mask(rng.random(len(table)) < 0.3, late)})
 
     def _of_stay(self, table, stays, column):
         """A column of `stays` for each row of the table, through the row's patient or else its stay."""
