@@ -13,6 +13,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import mimic_code
@@ -109,7 +110,7 @@ def main() -> None:
     dataset, scratch = args.dataset, args.scratch.resolve()
 
     settings: dict[str, object] = {"preset": args.preset} if args.preset else {}
-    changes: Mapping[str, Mapping[str, object]] = ED_CHANGES if dataset == "mcmed" else CHANGES
+    changes: Mapping[str, Any] = ED_CHANGES if dataset == "mcmed" else CHANGES
     if args.mimic_code:
         settings, changes = settings | CONCEPTS, CONCEPT_CHANGES
 

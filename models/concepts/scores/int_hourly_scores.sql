@@ -5,20 +5,20 @@
 -- One row per stay and hour, with the scores that follow the last hours.
 with part_points as (
     select
+        latest.stay_id,
         {% for part, rows in parts | groupby('part') %}
             cast(greatest({% for reads in rows | map(attribute='reads') | unique %}{{ reads }}.{{ part }}, {% endfor %}null) as integer)
                 as {{ part }},
         {% endfor %}
-        latest.stay_id,
         latest.hour
     from {{ ref('int_latest_points') }} as latest
     left join {{ ref('int_worst_points') }} as worst on latest.stay_id = worst.stay_id and latest.hour = worst.hour
 )
 
 select
+    stay_id,
     {% for name, sql in score_columns(parts).items() %}
         {{ sql }} as {{ name }},
     {% endfor %}
-    stay_id,
     hour
 from part_points

@@ -20,10 +20,10 @@ with arrivals as (
 -- With many aggregates, `case` is several times as fast as `filter`.
 marks as (
     select
+        stay_id,
         {% for row in parts %}
             max(max(case when slot = {{ loop.index0 }} then mark end)) over so_far as {{ row.part }}_{{ row.input }},
         {% endfor %}
-        stay_id,
         hour,
         count(*) > count(slot) as is_in_stay
     from arrivals
@@ -32,6 +32,7 @@ marks as (
 )
 
 select
+    stay_id,
     {% for part, rows in parts | groupby('part') %}
         greatest(
             {% for row in rows %}
@@ -43,7 +44,6 @@ select
             null
         ) as {{ part }},
     {% endfor %}
-    stay_id,
     hour
 from marks
 where is_in_stay

@@ -24,13 +24,13 @@ changes as (
 
 part_points as (
     select
+        stay_id,
         {% for part in parts | map(attribute='part') | unique %}
             {% set slots = [] %}
             {% for row in parts %}{% do slots.append(loop.index0) if row.part == part %}{% endfor %}
             max(case when slot in ({{ slots | join(', ') }}) and hour between from_hour and coalesce(last_hour, hour) then points end)
                 as {{ part }},
         {% endfor %}
-        stay_id,
         hour
     from changes
     inner join standing using (stay_id)
@@ -38,11 +38,11 @@ part_points as (
 )
 
 select
+    stay_id,
     {% for name, sql in score_columns(parts).items() %}
         {% set score = name.removesuffix('_missing') %}
         {{ 'case when ' ~ score ~ ' is not null then ' ~ sql ~ ' end' if name != score else sql }} as {{ name }},
     {% endfor %}
-    stay_id,
     hour,
     coalesce(lead(hour) over (partition by stay_id order by hour) - 1, 1000000000) as last_hour
 from part_points

@@ -7,6 +7,8 @@
     {% do bit_of.update({part: range(bits | length, bits | length + highest + 1)}) %}
     {% do bits.extend(bit_of[part]) %}
 {% endfor %}
+{% set first_bits = [] %}
+{% for row in parts %}{% do first_bits.append('when ' ~ loop.index0 ~ ' then ' ~ bit_of[row.part] | first) %}{% endfor %}
 
 -- One row per stay and hour in which a value still counts, with the points of each part that reads the worst of the last hours.
 with earned as (
@@ -14,22 +16,17 @@ with earned as (
         stay_id,
         greatest(known_hour, 0) as first_hour,
         least(hour + hours, last_hour) as last_hour,
-        points + case slot
-            {% for row in parts %}
-                when {{ loop.index0 }} then {{ bit_of[row.part] | first }}
-            {% endfor %}
-            when -1 then 0
-        end as place
+        points + case slot {{ first_bits | join(' ') or 'when 0 then 0' }} end as place
     from ({{ score_points(['worst']) }}) as points
 ),
 
 spans as (
     select
+        stay_id,
         {% for word in bits | batch(60) %}
             bit_or(case when place between {{ word | first }} and {{ word | last }} then cast(power(2, place % 60) as bigint) end)
                 as word_{{ loop.index0 }},
         {% endfor %}
-        stay_id,
         first_hour,
         last_hour
     from earned
@@ -38,10 +35,10 @@ spans as (
 
 hours as (
     select
+        stay_id,
         {% for word in bits | batch(60) %}
             bit_or(word_{{ loop.index0 }}) as word_{{ loop.index0 }},
         {% endfor %}
-        stay_id,
         hour
     from (
         select spans.*, {{ each_between('spans.first_hour', 'least(spans.last_hour, stays.last_hour)') }} as hour
@@ -53,6 +50,7 @@ hours as (
 )
 
 select
+    stay_id,
     {% for part, places in bit_of.items() %}
         case
             {% for place in places | reverse %}
@@ -60,6 +58,5 @@ select
             {% endfor %}
         end as {{ part }},
     {% endfor %}
-    stay_id,
     hour
 from hours

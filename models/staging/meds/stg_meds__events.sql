@@ -35,7 +35,8 @@ endings as (
         status,
         {{ seconds_between('start_time', 'status_time') }} as status_seconds,
         {{ seconds_between('start_time', 'end_time') }} as unit_end_seconds,
-        case when next_start_time < discharge_time then {{ seconds_between('start_time', 'next_start_time') }} end as next_start_seconds,
+        case when next_start_time < discharge_time then {{ seconds_between('start_time', 'next_start_time') }} end
+            as next_start_seconds,
         not has_died or status_time > end_time as left_unit_alive,
         has_died as flagged_dead
     from judged
