@@ -27,6 +27,8 @@ class Facts:
     times: tuple[str, ...]
     numbers: tuple[str, ...] = ()
     texts: dict[str, str] = field(default_factory=dict)  # a column, and a text that would matter there
+    end: str | None = None  # a row is stored with its end, which is known only when it comes
+    at_end: dict[str, str] = field(default_factory=dict)  # as `texts`, for what is known only then
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Layout:
     endings: tuple[str, ...]
 
 
-_CHARTED = ("charttime", "storetime")
+_CHARTED, _STARTED = ("charttime", "storetime"), ("starttime", "storetime")
 LAYOUTS = {
     "mimiciv": Layout(
         *("icustays", "stay_id", "subject_id", "intime", "%Y-%m-%d %H:%M:%S"),
@@ -50,6 +52,25 @@ LAYOUTS = {
             "chartevents": Facts("itemid", _CHARTED, ("valuenum",), {"value": "No Response-ETT"}),
             "labevents": Facts("itemid", _CHARTED, ("valuenum",), {"value": "ART."}),
             "radiology": Facts("note_type", _CHARTED, texts={"text": "The patient has died."}),
+            "inputevents": Facts(
+                *("itemid", _STARTED, ("rate", "amount")),
+                end="endtime",
+                at_end={"amount": "77", "statusdescription": "Stopped"},
+            ),
+            "outputevents": Facts("itemid", _CHARTED, ("value",)),
+            "procedureevents": Facts("itemid", _STARTED, end="endtime"),
+            "pharmacy": Facts(
+                "medication",
+                ("starttime", "entertime"),
+                texts={"medication": "Cefepime", "route": "IV"},
+                end="stoptime",
+            ),
+            "microbiologyevents": Facts(
+                "spec_itemid",
+                ("charttime",),
+                texts={"spec_type_desc": "BLOOD CULTURE", "test_name": "Blood Culture, Routine"},
+            ),
+            "services": Facts("prev_service", ("transfertime",), texts={"curr_service": "SURG"}),
         },
         other_ids=("hadm_id", "specimen_id"),
         attributes=("gender", "first_careunit", "admission_type", "admission_location", "race", "icd_code"),
@@ -72,6 +93,29 @@ LAYOUTS = {
             ),
             "vitalPeriodic": Facts("icp", ("observationoffset",), ("heartrate", "sao2", "st1")),
             "vitalAperiodic": Facts("pvr", ("observationoffset",), ("noninvasivesystolic",)),
+            "admissionDx": Facts("admitdxpath", ("admitdxenteredoffset",)),
+            "carePlanGeneral": Facts(
+                "cplgroup", ("cplitemoffset",), texts={"cplitemvalue": "Intubated/oral ETT"}
+            ),
+            "infusionDrug": Facts(
+                "drugname", ("infusionoffset",), ("drugrate",), {"drugname": "Norepinephrine (mcg/min)"}
+            ),
+            "intakeOutput": Facts(
+                "cellpath", ("intakeoutputoffset", "intakeoutputentryoffset"), ("cellvaluenumeric",)
+            ),
+            "medication": Facts(
+                "drughiclseqno",
+                ("drugstartoffset", "drugorderoffset"),
+                texts={"drugname": "Cefepime", "routeadmin": "IV"},
+                end="drugstopoffset",
+            ),
+            "pastHistory": Facts("pasthistorypath", ("pasthistoryoffset", "pasthistoryenteredoffset")),
+            "respiratoryCare": Facts("airwaytype", ("respcarestatusoffset",)),
+            "treatment": Facts(
+                "treatmentstring",
+                ("treatmentoffset",),
+                texts={"treatmentstring": "renal|dialysis|hemodialysis"},
+            ),
         },
         other_ids=("patienthealthsystemstayid",),
         attributes=("gender", "age", "ethnicity", "unittype", "admissionweight", "hospitaldischargestatus"),
@@ -84,6 +128,11 @@ LAYOUTS = {
             "labs": Facts("Component_name", ("Result_time",), ("Component_value",)),
             "rads": Facts("Study", ("Result_time",), texts={"Impression": "Admitted to the ICU."}),
             "pmh": Facts("Code", ("Noted_date",), texts={"Code": "I10"}),
+            "orders": Facts(
+                "Order_type",
+                ("First_admin_time", "Order_time"),
+                texts={"Procedure_name": "NOREPINEPHRINE IV INFUSION"},
+            ),
         },
         other_ids=(),
         attributes=("Gender", "Age", "Race", "Means_of_arrival", "Triage_HR", "Triage_acuity", "ED_dispo"),
@@ -117,6 +166,13 @@ class Records:
         rng = np.random.default_rng(0)
         for name, facts in self.layout.facts.items():
             self.tables[name] = self._some_stored_late(self._thinned(self.tables[name], facts), facts, rng)
+        if dataset == "eicu":
+            self._settle_interfaces()
+        if dataset == "mcmed":  # few visits have an order that a change could turn into a treatment
+            early = self._written(self.stays.start - 60)
+            times = dict.fromkeys(self.layout.facts["orders"].times, early)
+            saline = self.stays[["CSN"]].assign(Order_type="Medications", Procedure_name="SALINE", **times)
+            self.tables["orders"] = pd.concat([self.tables["orders"], saline], ignore_index=True)
 
     def shuffled(self):
         return {name: table.sample(frac=1, random_state=1) for name, table in self.tables.items()}
@@ -186,7 +242,10 @@ class Records:
         times = pd.concat([self._seconds(table[column]) for column in facts.times], axis=1)
         is_future = times.max(axis=1) >= cut
         kept = table[is_future & (rng.random(len(table)) < 0.6)]
-        parts = [table[~is_future], self._altered(kept, facts, rng)]
+        parts = [
+            self._other_ends(table[~is_future], facts, cut[~is_future], rng),
+            self._altered(kept, facts, rng),
+        ]
         past = table[(times.iloc[:, 0] < cut) & (rng.random(len(table)) < 0.5)]
         # A copy with a late store time revises its original. One with a late measured time was stored early.
         for column in facts.times:
@@ -195,6 +254,15 @@ class Records:
                 self._altered(past, facts, rng).assign(**{column: self._written(cut[past.index] + delay)})
             )
         return pd.concat(parts)
+
+    def _other_ends(self, rows, facts, cut, rng):
+        """What is still running at the cut ends just then, or much later, or is never seen to end."""
+        if not facts.end:
+            return rows
+        is_running = self._seconds(rows[facts.end]) >= cut
+        end = self._written(cut + rng.choice([0, 60, 9 * HOUR, np.nan], len(rows)))
+        changes = facts.at_end | {facts.end: end}
+        return rows.assign(**{column: rows[column].mask(is_running, new) for column, new in changes.items()})
 
     def _other_discharge_codes(self, cuts, rng):
         """MIMIC-IV's codes are known at discharge. Each patient gains one that comes a second too late."""
@@ -226,6 +294,27 @@ class Records:
             changes[column] = rows[column].mask(rng.random(len(rows)) < 0.5, text)
         rows = rows.assign(**changes)
         return rows.assign(**{facts.name: rows[facts.name].mask(rng.random(len(rows)) < 0.1, NEW_NAME)})
+
+    def _settle_interfaces(self):
+        """One hospital, where a training patient has every kind of row before their stay.
+
+        Whether silence means none is a fact about a hospital, which any patient's first row may show.
+        """
+        self.tables["patient"]["hospitalid"] = "56"
+        stay = self.stays.patientunitstayid[~self.stays.uniquepid.map(is_held_out)].iloc[0]
+        for name in (
+            "carePlanGeneral",
+            "infusionDrug",
+            "intakeOutput",
+            "medication",
+            "pastHistory",
+            "treatment",
+        ):
+            table, facts = self.tables[name], self.layout.facts[name]
+            early = table.drop_duplicates(facts.name).assign(
+                patientunitstayid=stay, **dict.fromkeys(facts.times, "-600")
+            )
+            self.tables[name] = pd.concat([table, early], ignore_index=True)
 
     def _thinned(self, table, facts):
         """Only what lies near a stay, with short reports, so that builds and embeddings are quick."""
@@ -261,9 +350,9 @@ class Records:
     def _written(self, seconds):
         whole = seconds.astype("Int64")
         if not self.layout.time_shape:
-            return (whole // 60).astype("str")
+            return (whole // 60).astype("string")
         moments = pa.array(whole).cast(pa.timestamp("s"))
-        return pd.Series(pc.strftime(moments, self.layout.time_shape), seconds.index, "str")
+        return pd.Series(pc.strftime(moments, self.layout.time_shape), seconds.index, "string")
 
 
 def write_tables(tables, folder):

@@ -20,7 +20,7 @@ PRESSORS = {
     "dopamine": (0.08, 6),
     "dobutamine": (0.05, 4),
 }
-SECOND_PRESSOR = {"vasopressin": (1, 0.04)}
+SECOND_PRESSOR = {"vasopressin": (1.0, 0.04)}
 SEDATIVES = {"propofol": (0.7, 30), "midazolam": (0.15, 0.5), "dexmedetomidine": (0.15, 0.01)}
 ANTIBIOTICS = ["Vancomycin", "Piperacillin-Tazobactam", "Cefepime", "Ceftriaxone", "Meropenem"]
 

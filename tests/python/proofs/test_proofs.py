@@ -21,6 +21,7 @@ from survhouse.warehouse.connection import warehouse_path
 
 RADIOLOGY = {"radiology": True, "radiology_model": "sentence-transformers/all-MiniLM-L6-v2"}
 EVERYWHERE = SPLIT | {"unmapped_features": True, "dynamic_method": "median", "top_n_codes": 40}
+EVERYWHERE |= {"treatments": True, "scores": True}
 ICU = {
     "outcome": "death_or_discharge",
     "max_hours": 12,
@@ -30,7 +31,7 @@ ICU = {
 }
 SETTINGS = {
     "mimiciv": EVERYWHERE | ICU | RADIOLOGY,
-    "eicu": EVERYWHERE | ICU,
+    "eicu": EVERYWHERE | ICU | {"outcome": "aki"},
     "mcmed": EVERYWHERE
     | RADIOLOGY
     | {"max_hours": 2, "landmark_hours": [0, 1, 3], "cohort_filter": "coalesce(mean_sbp, 0) < 150"},
@@ -54,19 +55,37 @@ LEAKS = [
     ("stg_mimiciv__chart_values.sql", "'chart.storetime'", "'chart.charttime'"),
     ("mimic_items.sql", "gases.known_seconds, arterial.known_seconds", "gases.known_seconds"),
     ("stg_mimiciv__diagnoses.sql", "admissions.dischtime)", "admissions.admittime)"),
-    ("reports.sql", "< cohort.landmark_hours", "<= cohort.landmark_hours"),
-    ("int_hourly.sql", "revised_hour > spans", "revised_hour - 1e9 > spans"),
+    ("reports.sql", "< (reports.origin_hour", "<= (reports.origin_hour"),
+    ("int_hourly.sql", "revised_hour > readings", "revised_hour - 1e9 > readings"),
     ("raw_eicu__nurse_charting.sql", "nursingchartentryoffset", "nursingchartoffset"),
     ("raw_eicu__respiratory_charting.sql", "respchartentryoffset", "respchartoffset"),
+    ("stg_mimiciv__infusions.sql", "    known_seconds,\n", "    measured_seconds as known_seconds,\n"),
+    ("stg_mimiciv__fluids.sql", "rate * case", "amount * case"),
+    ("stg_mimiciv__antibiotics.sql", "'orders.entertime'", "'orders.starttime'"),
+    ("stg_mimiciv__urine.sql", "    known_seconds\n", "    measured_seconds as known_seconds\n"),
+    ("raw_eicu__intake_output.sql", "intakeoutputentryoffset", "intakeoutputoffset"),
+    ("raw_eicu__medication.sql", "drugorderoffset", "drugstartoffset"),
     # The order of rows
     (
         "int_windows.sql",
-        "{{ exact_mean('value') }}",
-        "if(feature = 'sbp', first(value), {{ exact_mean('value') }})",
+        "{{ aggregated('feature', features, ways) }}",
+        "if(feature = 'sbp', first(value), {{ aggregated('feature', features, ways) }})",
     ),
     # A dependency that the cache cannot see
     ("int_windows.sql", "{{ ref('int_hourly') }}", "{% do ref('int_hourly') %} int_hourly"),
 ]
+CLINICAL_LEAKS = {
+    "norepinephrine_equivalent",
+    "fluids",
+    "antibiotic",
+    "urine_output",
+    "sofa",
+    "news2",
+    "saps2",
+    "charlson",
+}
+# A predicate's events do come from the future, and the time grid is fitted to them.
+FROM_LABELS = "durations_|events_|y_|cuts_|out_features_|preprocessing"
 # Without a filter or a scaler, a leak into one feature moves no other.
 FEATURES_APART = {"cohort_filter": None, "scaling_method": "none", "dynamic_method": "zero"}
 
@@ -193,11 +212,29 @@ def changed_training_files(first, second):
 def test_nothing_unknown_at_the_landmark_moves_a_feature(builds):
     before, after = builds.original, builds.another_future
     assert not moved_features(before, after, builds.rows_before_the_cut)
-    assert not changed_training_files(before, after)
+    changed = changed_training_files(before, after)
+    assert all(builds.settings.get("outcome") == "aki" and re.match(FROM_LABELS, name) for name in changed)
 
     # The same changes do reach the rows of later landmarks and stays, which may know them.
     modalities = {"icd", "rad"} if builds.settings.get("radiology") else set()
-    assert moved_features(before, after) >= {"heart_rate", "sodium", *modalities}
+    treatment = "urine_output" if builds.dataset == "eicu" else "vasopressor"
+    assert moved_features(before, after) >= {"heart_rate", "sodium", "sofa", treatment, *modalities}
+
+
+def test_no_event_is_dated_before_it_was_known(builds_of):
+    builds = builds_of("eicu")
+    cuts = dict(sorted(builds.rows_before_the_cut))  # each stay's last landmark
+    before, after = (
+        {
+            (stay, hours, event)
+            for split in (tensors.train, tensors.val, tensors.test)
+            for stay, hours, event in zip(split.stay_ids, split.durations, split.events, strict=True)
+        }
+        for tensors in map(survhouse.load, (builds.original, builds.another_future))
+    )
+    assert any(event == 1 and hours <= cuts.get(stay, 0) for stay, hours, event in before)
+    assert before != after
+    assert all(hours > cuts.get(stay, 0) for stay, hours, _ in before ^ after)
 
 
 @pytest.mark.parametrize(
@@ -205,10 +242,15 @@ def test_nothing_unknown_at_the_landmark_moves_a_feature(builds):
     [
         (
             "mimiciv",
-            {"heart_rate", "gcs_total", "intubated", "weight", "height", "pao2", "icd", "rad"},
+            {"heart_rate", "gcs_total", "intubated", "weight", "height", "pao2", "icd", "rad"}
+            | CLINICAL_LEAKS,
             "sodium",
         ),
-        ("eicu", {"sodium", "glucose", "gcs_total", "temperature", "fio2"}, "heart_rate"),
+        (
+            "eicu",
+            {"sodium", "glucose", "gcs_total", "temperature", "fio2", "urine_output", "fluids", "antibiotic"},
+            "heart_rate",
+        ),
     ],
 )
 def test_a_leak_from_the_future_is_caught(leaky_builds_of, dataset, leaked, sound):
@@ -228,7 +270,7 @@ def test_held_out_patients_move_nothing_that_is_trained_on_or_fitted(builds):
     held_out = {name for name in digests(before) if re.search("_val|_test", name)}
     assert changed_files(before, after) >= held_out
     dropped = survhouse.load(after).manifest["dropped_features"]
-    assert any(feature["feature"].endswith(f".{NEW_NAME}") for feature in dropped)
+    assert any(f".{NEW_NAME}" in feature["feature"] for feature in dropped)
 
 
 def test_fitting_on_held_out_patients_is_caught(builds_of, monkeypatch, tmp_path):

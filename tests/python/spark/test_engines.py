@@ -65,9 +65,13 @@ def close_to(value):
 def assert_same(found, expected):
     assert all(expected[table] for table in ("cohort", "exclusions", "labels", "windows"))
     for table in TABLES:
-        assert len(found[table]) == len(expected[table]), table
-        for ours, theirs in zip(found[table], expected[table], strict=True):
-            assert ours == theirs or ours == tuple(map(close_to, theirs)), table
+        assert_same_rows(found[table], expected[table], table)
+
+
+def assert_same_rows(found, expected, table):
+    assert len(found) == len(expected), table
+    for ours, theirs in zip(found, expected, strict=True):
+        assert ours == theirs or ours == tuple(map(close_to, theirs)), table
 
 
 def as_of_format_1(layer):
@@ -91,16 +95,25 @@ def compare(dataset, raw, settings, home, layer):
     return expected
 
 
-def test_mimiciv_demo(real_data, home, tmp_path):
+def test_mimiciv_demo_with_treatments_and_scores(real_data, home, tmp_path):
     settings = {"landmark_hours": [12, 36], "lookback_hours": 6, "split_by": "year_group"}
-    settings["cohort_filter"] = "coalesce(mean_heart_rate, 0) < 110"
-    compare("mimiciv", real_data / "mimic-iv-demo", settings, home, tmp_path / "it's a [layer] {1,2}")
+    settings |= {"treatments": True, "scores": True, "outcome": "extubation"}
+    settings["cohort_filter"] = "coalesce(mean_heart_rate, 0) < 110 and max_sofa > 1"
+    raw = real_data / "mimic-iv-demo-more"
+    survhouse.build("mimiciv", raw, settings, home=home)
+    expected = rows("mimiciv", home, "from int_clinical_state order by stay_id, hour")
+    compare("mimiciv", raw, settings, home, tmp_path / "it's a [layer] {1,2}")
+
+    # `state` stays on Spark, as a view of this table.
+    files = [str(path) for path in (home / "spark").glob("*mimiciv*.db/int_clinical_state/*.parquet")]
+    assert len(expected) > 10_000
+    assert_same_rows(duckdb.read_parquet(files).order("stay_id, hour").fetchall(), expected, "state")
 
 
-def test_eicu_demo_in_pieces(real_data, home, tmp_path, monkeypatch):
+def test_eicu_demo_readmissions_in_pieces(real_data, home, tmp_path, monkeypatch):
     monkeypatch.setenv("SURVHOUSE_FETCH_ROWS", "5000")
-    tables = compare("eicu", real_data / "eicu-demo", {"outcome": "death_or_discharge"}, home, tmp_path)
-    assert len(tables["cohort"]) == 1622
+    tables = compare("eicu", real_data / "eicu-demo", {"outcome": "icu_readmission"}, home, tmp_path)
+    assert {event for *_, event in tables["labels"]} == {0, 1, 2, 3}
     assert len(tables["windows"]) > 10_000
 
 
