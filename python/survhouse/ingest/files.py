@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from survhouse.errors import SurvhouseError
-from survhouse.settings.project import declared_by, seeds, source_of
+from survhouse.settings.project import declared_by, seeds, source_of, usual_study
 from survhouse.settings.study import resolve
 
 # In order of preference. A gzip comes first: beside it, a plain file may be a half-finished gunzip.
@@ -152,6 +152,7 @@ def raw_tables(settings: Mapping[str, Any]) -> dict[str, RawTable]:
 
 def settings_for(dataset: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """Every setting that SQL reads, checked, with defaults filled in."""
+    given = {"study": usual_study(), **given}
     return resolve(dataset, given, declared_by(dataset), _defaults_for_absent_files(dataset, given), seeds())
 
 

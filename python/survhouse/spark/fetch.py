@@ -14,7 +14,7 @@ from survhouse.settings.project import model_names
 from survhouse.warehouse.connection import read_settings
 from survhouse.warehouse.lineage import RESULTS, ROW_RESULTS, Catalog, Record
 
-_ROW_TABLES = (*ROW_RESULTS, "exclusions")
+_ROW_TABLES = (*ROW_RESULTS, "exclusions", "int_outcomes")
 _ROWS_PER_PIECE = 1_000_000
 _ROWS_PER_REPORT = 100  # a report weighs about as much as this many other rows
 
@@ -34,7 +34,7 @@ def fetch(adapter: Any, con: duckdb.DuckDBPyConnection, study: str) -> None:
         adapter.connection_named("fetch"),
         tqdm(desc="Fetching results", unit=" rows", unit_scale=True, delay=2, disable=None) as bar,
     ):
-        for name in (*RESULTS, "exclusions", "int_outcomes", "settings"):
+        for name in (*RESULTS, "exclusions", "int_outcomes", "comparators", "settings"):
             columns = _cursor(adapter, f"describe query select * from {schema}.{name}").fetchall()
             con.execute(f"create table {name} ({', '.join(f'{row[0]} {row[1]}' for row in columns)})")
             names = [row[0] for row in columns]

@@ -81,7 +81,7 @@ def _giveaways(
         from (
             select stay_id, min(landmark_hours) as landmark_hours, arg_min(event, landmark_hours) as event,
                 min(code) as code, min(outcome_seconds) / 3600 as hours
-            from training_rows inner join int_outcomes using (stay_id)
+            from training_rows inner join int_outcomes using (stay_id, landmark_hours)
             group by stay_id
             qualify row_number() over (partition by min(code) order by md5(stay_id::varchar))
                 <= {STAYS_PER_OUTCOME}

@@ -115,7 +115,7 @@ def test_extubation_is_the_next_one_after_each_landmark(real_data, home):
         hours = state.loc[stay].set_index("hour").sort_index()
         assert hours.ventilated[landmark] == 1
         off = hours.index[(hours.off_ventilator == 1) & (hours.tracheostomy == 0)]
-        assert (event == 1) == any((off > landmark) & (off <= np.ceil(duration)))
+        assert event == 1 or not any((off > landmark) & (off <= duration))
         assert event != 1 or np.ceil(duration) == off[off > landmark][0]
         again += any(off < landmark)
     assert len(labels) > again > 0

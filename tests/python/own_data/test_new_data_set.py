@@ -16,7 +16,9 @@ STAGING = {
     f"hours * 3600 as end_seconds {VISITS}",
     "events": f"select visit as stay_id, status as event, hours * 3600 as event_seconds {VISITS}",
     "outcomes": "{{ seeded_outcomes() }}",
-    **dict.fromkeys(["readings", "treatments", "comparators", "attributes", "diagnoses", "reports"], "{{ no_rows() }}"),
+    **dict.fromkeys(
+        ["readings", "treatments", "comparators", "attributes", "diagnoses", "reports"], "{{ no_rows() }}"
+    ),
 }
 
 

@@ -15,6 +15,8 @@ SAME = [
     ("heart_rate resp_rate", 60, {"Hz": 1, "bpm": 60, "{beats}/min": 60, "insp/min": 60, "1/min": 60}),
     ("spo2 fio2 hematocrit rdw neutrophils_pct lymphocytes_pct", 40, {"fraction": 0.4, "Percent": 40}),
     ("hematocrit", 40, {"L/L": 0.4, "%PCV": 40, "vol%": 40}),
+    ("urine_output fluids", 500, {"L": 0.5, "cc": 500}),
+    ("vasopressin_rate", 0.04, {"units/h": 2.4}),
     ("rdw", 14, {"%CV": 14}),
     ("fio2", 50, {"%": 0.5, "UNK": 50}),
     ("sbp dbp map pco2 pao2", 90, {"kPa": 12, "mm Hg": 90, "mm[Hg]": 90, "Torr": 90}),

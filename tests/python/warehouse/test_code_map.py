@@ -155,8 +155,8 @@ def test_eicus_codes_occur_in_its_demo(real_data):
     ] == []
 
 
-def medians(dataset, real_data, home):
-    survhouse.build(dataset, real_data / DEMOS[dataset], home=home)
+def medians(dataset, real_data, home, **settings):
+    survhouse.build(dataset, real_data / DEMOS[dataset], settings, home=home)
     values = (
         "select feature, total / n_values as value from readings union all select feature, value from statics"
     )
@@ -187,4 +187,7 @@ def test_medians_catch_swaps(real_data, tmp_path, monkeypatch):
         for old, new in [(one, "held"), (other, one), ("held", other)]
     ]
     monkeypatch.chdir(copy_project(tmp_path / "project", edits))
-    assert implausible(medians("eicu", real_data, tmp_path / "home")).keys() == set(sum(SWAPS, ()))
+    found = medians(
+        "eicu", real_data, tmp_path / "home", accepted_losses=sum(SWAPS, ())
+    )  # units give it away too
+    assert implausible(found).keys() == set(sum(SWAPS, ()))

@@ -91,6 +91,6 @@ def test_survbench_preset(real_data, home, tmp_path, capsys, dataset, stays, eve
     assert (len(joined(tensors, "events")), joined(tensors, "events").sum()) == (stays, events)
     assert tensors.train.x.shape[1] == 6
     dynamic = {feature["name"] for feature in tensors.manifest["features"] if feature["kind"] == "dynamic"}
-    assert len(dynamic) == 22 if dataset == "mimiciv" else "lab.MCH" in dynamic
+    assert len(dynamic) == 22 if dataset == "mimiciv" else "lab.MCH [pg]" in dynamic
     assert tensors.manifest["caveats"]
     assert "require_at_risk" in capsys.readouterr().out

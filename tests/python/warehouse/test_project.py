@@ -56,7 +56,7 @@ def test_the_recipes_run(tmp_path):
     assert result.stderr.count("Read vital_periodic ") == 1
     assert " 0 rows" not in result.stdout
     sizes = {name: len(survhouse.load(tmp_path / "recipes" / name).train) for name in ("tensors", "sepsis")}
-    assert 0 < sizes["sepsis"] < sizes["tensors"]
+    assert 0 < sizes["sepsis"] < sizes["tensors"] / 2
     extended = survhouse.load(tmp_path / "recipes/extended")
     assert extended.causes == {1: "left the unit"}
     assert "mch" in [feature["name"] for feature in extended.manifest["features"]]
