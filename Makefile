@@ -22,7 +22,7 @@ demo: .venv/.setup
 	$(BIN)/survhouse report $(DEMO)/tensors --scores $(DEMO)/scores --out $(DEMO)/report/report.html
 
 test: .venv/.develop
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: export SURVHOUSE_HOME = target/lint
 lint: .venv/.develop
@@ -30,7 +30,7 @@ lint: .venv/.develop
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(SQLFLUFF) lint $(filter-out models/staging,$(wildcard models/*))
+	SURVHOUSE_SETTINGS='{"treatments": true, "scores": true}' $(SQLFLUFF) lint $(filter-out models/staging,$(wildcard models/*))
 	for name in $(DATASETS); do \
 		SURVHOUSE_SETTINGS='{"max_horizon_hours": 48}' DBT_TARGET=$$name $(SQLFLUFF) lint models/staging/$$name || exit; \
 	done

@@ -12,7 +12,7 @@
     from {{ ref('input_outcomes') }}
     where outcome = {{ quoted(setting('outcome')) }}
 {% else %}
-    -- A predicate is watched only during the stay, so the ways of leaving compete: `unit_exit`, or else the data set's own causes.
+    -- A predicate is watched only during the stay, so `unit_exit` competes, or else the data set's own causes.
     select
         event,
         case when code > 0 then code + 1 else 0 end as code,

@@ -4,7 +4,8 @@
 {% set names, among_names = chosen.get('names', []), chosen.get('among_names', []) %}
 {% set spans, at_landmarks = state_spans(names), state_at_landmarks(among_names) %}
 {% if chosen and measured %}
-    {% do modules.survhouse.require_offered(names, dict(dict.fromkeys(arrival_columns() + ['hour'], 1), **measured), chosen.what) %}
+    {% set offered = dict(dict.fromkeys(arrival_columns() + ['hour'], 1), **measured) %}
+    {% do modules.survhouse.require_offered(names, offered, chosen.what) %}
 {% endif %}
 
 -- One row per stay and landmark: the first whole hour at which the outcome's predicate holds, or the exit if that is sooner.
@@ -26,7 +27,10 @@ first_hours as (
         inner join {{ landmarks() }} on last_hour > landmark_hours
         group by stay_id, landmark_hours
     {% else %}
-        select * from (select stay_id, min(hour) as hour from held group by stay_id) as earliest
+        select * from (
+            select stay_id, min(hour) as hour from held
+            group by stay_id
+        ) as earliest
         cross join {{ landmarks() }}
     {% endif %}
 ),

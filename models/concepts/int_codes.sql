@@ -30,7 +30,10 @@ select
     concepts.part_of is not null as is_part,
     -- Null for most codes, which spares their values a lookup.
     case
-        when codes.concept in (select concept from {{ all_conversions() }} as conversions where unit is null) then codes.concept
+        when codes.concept in (
+            select concept from {{ all_conversions() }} as conversions
+            where unit is null
+        ) then codes.concept
     end as concept_to_convert
 from codes
 left join concepts on codes.concept = concepts.concept

@@ -14,8 +14,10 @@ with in_reach as (
     left join {{ ref('input_stays') }} as stays on measurements.stay_id = stays.stay_id
     where
         coalesce(measurements.measured_seconds, 0) >= -{{ days_before }} * 86400
-        and (measurements.measured_seconds < greatest(stays.end_seconds, stays.hospital_end_seconds) or measurements.measured_seconds < {{ until_hour * 3600 }})
-        is not false
+        and (
+            measurements.measured_seconds < greatest(stays.end_seconds, stays.hospital_end_seconds)
+            or measurements.measured_seconds < {{ until_hour * 3600 }}
+        ) is not false
 )
 
 {{ as_readings('in_reach', units=ref('int_measurement_units')) }}

@@ -27,4 +27,5 @@ from {{ with_origin('named') }} as named
 cross join {{ landmarks() }}
 where
     {{ setting('static') }}
-    and coalesce(named.measured_seconds, 0) between -24 * 3600 and greatest((named.origin_hour + landmarks.landmark_hours) * 3600 - 1, 0)
+    and coalesce(named.measured_seconds, 0)
+    between -24 * 3600 and greatest((named.origin_hour + landmarks.landmark_hours) * 3600 - 1, 0)

@@ -1,7 +1,9 @@
 {{ config(materialized='cached_view') }}
 
 {% set measured, clinical = measured_features(), clinical_features('dynamic') %}
-{% for feature in filtered_clinical() if not measured.get(feature) and feature not in clinical %}{% do clinical.append(feature) %}{% endfor %}
+{% for feature in filtered_clinical() if not measured.get(feature) and feature not in clinical %}
+    {% do clinical.append(feature) %}
+{% endfor %}
 {% set state = with_origin(ref('int_clinical_state')) %}
 {% set total = exact_sum('readings.total') %}
 

@@ -10,7 +10,8 @@ select stay_id, comparator, score, risk from {{ ref('input_comparators') }}
         state.stay_id,
         {{ quoted(row.score) }} as comparator,
         {{ row.score }} as score,
-        1 / (1 + exp(-({{ row.intercept }} + {{ row.slope }} * {{ row.score }} + {{ row.log_slope }} * ln({{ row.score }} + 1)))) as risk
+        1 / (1 + exp(-({{ row.intercept }} + {{ row.slope }} * {{ row.score }} + {{ row.log_slope }} * ln({{ row.score }} + 1))))
+            as risk
     from {{ state }} as state
     inner join {{ stays }} as stays on state.stay_id = stays.stay_id
     where state.hour = 24 and stays.end_seconds >= 24 * 3600 and {{ row.score }} is not null

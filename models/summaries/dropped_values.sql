@@ -13,7 +13,9 @@ with spans as (
 doubtful as (
     select stay_id, feature, hour, known_hour, revised_hour, verdict, n_values
     from {{ ref('int_readings') }}
-    where {{ setting('timeseries') }} and not is_total and (verdict is not null or known_hour > hour + 1 or revised_hour is not null)
+    where
+        {{ setting('timeseries') }} and not is_total
+        and (verdict is not null or known_hour > hour + 1 or revised_hour is not null)
     union all
     select stay_id, feature, hour, known_hour, null as revised_hour, verdict, 1 as n_values
     from {{ ref('int_treatment_records') }}

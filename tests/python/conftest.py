@@ -8,6 +8,13 @@ import pytest
 
 from survhouse.warehouse import build
 
+SLOWEST = ("test_engines", "test_proofs", "test_study", "test_build_faults", "test_meds", "test_models")
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that both workers finish together."""
+    items.sort(key=lambda item: SLOWEST.index(item.path.stem) if item.path.stem in SLOWEST else len(SLOWEST))
+
 
 @pytest.fixture(scope="session")
 def real_data():

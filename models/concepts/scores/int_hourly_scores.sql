@@ -7,8 +7,8 @@ with part_points as (
     select
         latest.stay_id,
         {% for part, rows in parts | groupby('part') %}
-            cast(greatest({% for reads in rows | map(attribute='reads') | unique %}{{ reads }}.{{ part }}, {% endfor %}null) as integer)
-                as {{ part }},
+            {% set sides = rows | map(attribute='reads') | unique %}
+            cast(greatest({% for side in sides %}{{ side }}.{{ part }}, {% endfor %}null) as integer) as {{ part }},
         {% endfor %}
         latest.hour
     from {{ ref('int_latest_points') }} as latest

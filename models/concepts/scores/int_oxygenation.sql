@@ -21,4 +21,5 @@ select
     ratios.*,
     case when {{ respiratory_support() }} > 0 then ratios.pf_ratio end as supported_pf_ratio
 from ratios
-left join {{ ref('int_treatment_hours') }} as treatments on ratios.stay_id = treatments.stay_id and ratios.hour + 1 = treatments.hour
+left join {{ ref('int_treatment_hours') }} as treatments
+    on ratios.stay_id = treatments.stay_id and ratios.hour + 1 = treatments.hour

@@ -25,7 +25,11 @@ where verdict is null and origin != 'interface' and feature in ({{ quoted_list(i
         union all
         select stay_id, input, hour, known_hour, last_hour, value
         from (
-            select stay_id, hour, known_hour, last_hour{% for name in wanted %}, cast({{ name }} as double) as {{ name }}{% endfor %}
+            select
+                {% for name in wanted %}
+                    cast({{ name }} as double) as {{ name }},
+                {% endfor %}
+                stay_id, hour, known_hour, last_hour
             from {{ relation }}
         ) as made
         unpivot (value for input in ({{ wanted | join(', ') }}))

@@ -43,7 +43,8 @@ next_rises as (
     select
         stay_id,
         hour,
-        min(case when has_risen then hour end) over (partition by stay_id order by hour desc rows unbounded preceding) as rise_hour
+        min(case when has_risen then hour end) over (partition by stay_id order by hour desc rows unbounded preceding)
+            as rise_hour
     from rises
 )
 

@@ -2,6 +2,7 @@
 
 {% set reads = ['first', 'ever'] %}
 {% set parts = asked_parts(reads) %}
+{% set stands = 'hour between from_hour and coalesce(last_hour, hour)' %}
 
 -- The scores of the first day and of the history, at each hour when a late fact may change one. A row holds until `last_hour`.
 with points as (
@@ -28,7 +29,7 @@ part_points as (
         {% for part in parts | map(attribute='part') | unique %}
             {% set slots = [] %}
             {% for row in parts %}{% do slots.append(loop.index0) if row.part == part %}{% endfor %}
-            max(case when slot in ({{ slots | join(', ') }}) and hour between from_hour and coalesce(last_hour, hour) then points end)
+            max(case when slot in ({{ slots | join(', ') }}) and {{ stands }} then points end)
                 as {{ part }},
         {% endfor %}
         hour

@@ -27,7 +27,8 @@ steps as (
 stretches as (
     select
         {% for hours in [6, 12, 24] %}
-            {% set long_ago = '(partition by stay_id order by seconds range between unbounded preceding and ' ~ hours * 3600 ~ ' preceding)' %}
+            {% set long_ago = '(partition by stay_id order by seconds range between unbounded preceding and '
+                ~ hours * 3600 ~ ' preceding)' %}
             (seconds - max(seconds) over {{ long_ago }}) / 3600 as hours_{{ hours }},
             cast(microlitres - max_by(microlitres, turn) over {{ long_ago }} as double) / 1e3 as volume_{{ hours }},
         {% endfor %}
@@ -69,5 +70,6 @@ select
     cast(null as bigint) as last_hour
 from stretches
 left join weights
-    on stretches.stay_id = weights.stay_id and stretches.known_hour >= weights.known_hour
-    and stretches.known_hour < coalesce(weights.next_hour, 1000000000)
+    on
+        stretches.stay_id = weights.stay_id and stretches.known_hour >= weights.known_hour
+        and stretches.known_hour < coalesce(weights.next_hour, 1000000000)

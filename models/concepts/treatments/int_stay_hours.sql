@@ -13,7 +13,8 @@ with open_stays as (
         stay_id,
         least(max(known_hour), 8760) as last_hour
     from {{ ref('int_readings') }}
-    where stay_id in (select stay_id from {{ ref('input_stays') }} where end_seconds is null)
+    inner join {{ ref('input_stays') }} as stays using (stay_id)
+    where stays.end_seconds is null
     group by stay_id
 )
 

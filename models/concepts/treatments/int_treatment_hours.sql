@@ -6,6 +6,8 @@
 {% set equivalents = seed_rows('pressor_equivalents', ['concept']) %}
 {% set pressors = rows_of('select concept, weight from ' ~ equivalents ~ ' as pressors order by 1', ref('pressor_equivalents'))
     | selectattr(0, 'in', treatments) | list %}
+{% set given = measured.items() | selectattr(1) | map('first') | list %} {# as measurements, so recorded for every stay #}
+{% set is_any_pressor_given = pressors | selectattr(0, 'in', given) | list | length > 0 %}
 
 -- One row per stay and hour, with each treatment as it was known before that hour.
 with records as (
@@ -23,7 +25,9 @@ placed as (
     from records
     where origin != 'interface' and known_hour > 0 and (feature in ({{ quoted_list(volumes) }}) or last_hour < known_hour)
     union all
-    select stay_id, {{ each_between('cast(0 as bigint)', 'last_hour') }} as hour, null as feature, null as value, null as is_standing
+    select
+        stay_id, {{ each_between('cast(0 as bigint)', 'last_hour') }} as hour,
+        null as feature, null as value, null as is_standing
     from {{ ref('int_stay_hours') }}
 ),
 
@@ -57,7 +61,8 @@ interfaces as (
 recorded as (
     select
         {% for name in treatments %}
-            {% set is_given = measured.get(name) or (name == 'vasopressor' and pressors | map(attribute=0) | select('in', measured.items() | selectattr(1) | map('first') | list) | list) %}
+            {% set is_given = name in given or (name == 'vasopressor' and is_any_pressor_given) %}
+            {% set would_show = 'true' if is_given else 'hour >= since_' ~ name %}
             coalesce(
                 {% if name in statuses %}
                     -- One that began and ended between two whole hours shows once, so that no start is missed.
@@ -67,7 +72,7 @@ recorded as (
                     end,
                 {% endif %}
                 {{ name }},
-                case when {{ concepts[name].absent == 'none' }} and {{ 'true' if is_given else 'hour >= since_' ~ name }} then 0 end
+                case when {{ concepts[name].absent == 'none' }} and {{ would_show }} then 0 end
             ) as {{ name }},
         {% endfor %}
         {% if 'off_ventilator' in concepts %}

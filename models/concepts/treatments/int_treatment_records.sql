@@ -1,6 +1,7 @@
 {{ config(materialized='shared_table') }}
 
-{% set standing_facts = asked_parts(['ever']) | map(attribute='input') | reject('eq', 'age') | list + ['weight', 'chronic_dialysis'] %}
+{% set standing_facts = asked_parts(['ever']) | map(attribute='input') | reject('eq', 'age') | list
+    + ['weight', 'chronic_dialysis'] %}
 
 -- One row per record of a treatment, volume or standing fact, with the hours of `state` in which it stands.
 with named as (

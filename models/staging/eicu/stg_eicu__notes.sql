@@ -3,7 +3,8 @@
 -- What physicians tick in their notes and plans.
 with ticked as (
     {% for name, kind in {
-        'treatment': 'treatment', 'care_plan_general': 'carePlanGeneral', 'past_history': 'pastHistory', 'admission_dx': 'admissionDx',
+        'treatment': 'treatment', 'care_plan_general': 'carePlanGeneral',
+        'past_history': 'pastHistory', 'admission_dx': 'admissionDx',
     }.items() %}
         {{ 'union all' if not loop.first }}
         select * from {{ rows_that_say(ref('raw_eicu__' ~ name), kind) }}

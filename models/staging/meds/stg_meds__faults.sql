@@ -27,4 +27,9 @@ select
 from given
 where
     setting is not null and not {{ is_accepted('setting') }}
-    and not exists (select 1 from present where starts_with(present.code || '//', given.code || '//'))
+    and not exists (
+        select 1 from present
+        where
+            starts_with(present.code || '//', given.code || '//'
+            )
+    )

@@ -39,6 +39,7 @@ def one_java():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
         patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+        patch.setenv("PYSPARK_SUBMIT_ARGS", "--driver-memory 4g pyspark-shell")  # as the profile would
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with subprocess.Popen([sys.executable, "-c", START_JAVA], text=True, **pipes) as java:
             port, secret = java.stdout.readline().split()
@@ -136,7 +137,7 @@ def own_tables(tmp_path_factory):
         for stay in range(80)
     ]
     values = [
-        f"{stay:03},{random.uniform(-2, 30):.2f},{feature},{random.normal(mean, mean / 3)}"
+        f"{stay:03},{random.uniform(-2, 30):.2f},{feature},{random.normal(mean, mean / 7)}"
         for stay in range(81)
         for feature, mean in [("heart_rate", 80), ("temperature", 98), ("tiny", 1e-4), ("large", 1e7)] * 9
     ]
