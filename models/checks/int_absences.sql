@@ -52,7 +52,7 @@ where held_out.n_reported = 0 and held_out.n_patients * training.n_reported >= 7
     select
         'measurements' as name,
         'No measurement is usable in any stay before the landmark. Their times probably count from another origin, or in '
-        || 'another unit, than hours since the stay began. If not, dropped_values says why.' as loss
+        || 'another unit, than hours since the stay began. Or all were known too late: see dropped_values.' as loss
     from {{ measurements }}
     having count(value) > 0
 {% endif %}

@@ -29,7 +29,5 @@ where
     setting is not null and not {{ is_accepted('setting') }}
     and not exists (
         select 1 from present
-        where
-            starts_with(present.code || '//', given.code || '//'
-            )
+        where starts_with(present.code || '//', given.code || '//')
     )
