@@ -1,6 +1,6 @@
 {{ config(materialized='cached_table') }}
 
-{% set required = ['start_codes', 'end_codes'] + (['censoring_codes'] if setting('censoring_codes') else []) %}
+{% set required = ['start_codes', 'end_codes'] %}
 
 -- One row per stay: a start code, with the end and the hospital discharge that follow it.
 with starts as (

@@ -147,7 +147,7 @@ def test_an_outcome_with_a_date_alone_is_never_backdated(raw, home):
 
 
 def test_codes_that_are_not_there_are_named(raw, home):
-    with pytest.raises(SurvhouseError, match="code of the setting censoring_codes"):
+    with pytest.raises(SurvhouseError, match="Setting censoring_codes names LEFT, which covers no code"):
         build("meds", raw, SETTINGS | {"censoring_codes": "LEFT"}, home=home)
     with pytest.raises(SurvhouseError, match="code of the setting start_codes"):
         build("meds", raw, {"end_codes": "OUT"}, home=home)

@@ -39,7 +39,10 @@ def one_java():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
         patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-        patch.setenv("PYSPARK_SUBMIT_ARGS", "--driver-memory 4g pyspark-shell")  # as the profile would
+        # On so few rows, generating code and planning again cost more than they save.
+        off = ("codegen.wholeStage", "adaptive.enabled", "constraintPropagation.enabled")
+        options = " ".join(f"--conf spark.sql.{name}=false" for name in off)
+        patch.setenv("PYSPARK_SUBMIT_ARGS", f"--driver-memory 4g {options} pyspark-shell")
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with subprocess.Popen([sys.executable, "-c", START_JAVA], text=True, **pipes) as java:
             port, secret = java.stdout.readline().split()
